@@ -1,0 +1,31 @@
+"""What a graph file held, and what was left out of the graph."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Format = Literal[
+    "edgelist", "adjlist", "mtx", "metis", "dimacs", "pajek", "gml", "graphml", "gexf"
+]
+
+
+class GraphSummary(BaseModel):
+    """Exact counts of a graph file."""
+
+    model_config = ConfigDict(frozen=True)
+
+    vertices: int = Field(description="All vertices, declared isolated ones included.")
+    edges: int = Field(description="Distinct undirected edges, without loops.")
+    components: int = Field(description="Connected components, isolated vertices included.")
+    component_vertices: int = Field(description="Vertices of the largest component.")
+    component_edges: int = Field(description="Edges of the largest component.")
+    format: Format
+    direction: Literal["either", "mutual"] = "either"
+    sha256: str = Field(description="Of the file as given, before decompression.")
+    loops: int = Field(0, description="Entries dropped because they join a vertex to itself.")
+    duplicates: int = Field(0, description="Entries that repeat an edge, in either direction.")
+    one_way: int = Field(0, description="Entries dropped by direction 'mutual'.")
+    title_lines: int = Field(0, description="Lines skipped above the header or the first edge.")
+    header: list[str] | None = Field(None, description="Column names, if there was a header.")
+    ignored_columns: list[str] = Field([], description="By name, or by position from 1.")
+    notes: list[str] = Field([], description="What was dropped, skipped or assumed, in words.")
