@@ -1,0 +1,42 @@
+"""Estimate how large a network is from random walks, without crawling it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from graphgauge.errors import CredentialError, GaugeError, InputError, SourceError
+    from graphgauge.library import estimate, estimate_async
+    from graphgauge.result import Interval, Progress, Result
+    from graphgauge.trace import recompute
+
+__all__ = [
+    "CredentialError",
+    "GaugeError",
+    "InputError",
+    "Interval",
+    "Progress",
+    "Result",
+    "SourceError",
+    "estimate",
+    "estimate_async",
+    "recompute",
+]
+
+_MODULES = {
+    "errors": ["CredentialError", "GaugeError", "InputError", "SourceError"],
+    "library": ["estimate", "estimate_async"],
+    "result": ["Interval", "Progress", "Result"],
+    "trace": ["recompute"],
+}
+
+
+def __getattr__(name: str) -> object:
+    """Load a name on first use, so that `graphgauge --help` does not wait for numpy."""
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

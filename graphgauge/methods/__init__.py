@@ -1,0 +1,1 @@
+"""The estimators. They do no I/O and read no clock."""

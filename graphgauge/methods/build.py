@@ -1,0 +1,16 @@
+"""From a method's name and parameters to the method."""
+
+from graphgauge.methods.base import Goal, Method
+from graphgauge.methods.specs import AutoSpec, PaperSpec
+from graphgauge.walks.atlas import Atlas
+
+
+def build_method(spec: AutoSpec | PaperSpec, atlas: Atlas, goal: Goal) -> Method:
+    # Imported here because the paper's methods load a compiler, which `auto` has no use for.
+    if isinstance(spec, AutoSpec):
+        from graphgauge.methods.auto import Auto
+
+        return Auto(atlas, goal)
+    from graphgauge.methods.paper import build_paper_method
+
+    return build_paper_method(spec, atlas, goal)

@@ -1,0 +1,1 @@
+"""Neighbor oracles: where a walk gets a vertex's list from."""

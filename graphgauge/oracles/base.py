@@ -1,0 +1,154 @@
+"""The neighbor-oracle protocol.
+
+A `Source` is what a job says; opening it gives an `Oracle`, which lists neighbors. An oracle sends every request
+through a `Meter`, and gets the budget, the shared rate limit, retries and crash recovery from it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
+
+from pydantic import JsonValue, SecretStr
+
+from graphgauge.errors import InputError
+from graphgauge.model import Spec
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from graphgauge.graph import Graph
+
+REMOTE_BUDGET = 50_000
+
+Page = TypeVar("Page")
+Unreadable = Literal["private", "missing", "hidden", "too_long"]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """One vertex's whole list, or why there is none."""
+
+    neighbors: "Sequence[str] | NDArray[np.int64]" = ()
+    hints: Sequence[float | None] | None = None
+    """Each neighbor's degree as the source claims it."""
+    unreadable: Unreadable | None = None
+    pages: int = 1
+    """Requests that it took, retries aside. The driver fills it in."""
+
+    def cleaned(self, vertex: str) -> Self:
+        """Without repeats and without the vertex itself, in the source's order."""
+        if self.unreadable:
+            return replace(self, neighbors=(), hints=None)
+        hints = self.hints or [None] * len(self.neighbors)
+        kept = dict(zip(self.neighbors, hints, strict=True))
+        kept.pop(vertex, None)
+        return replace(self, neighbors=list(kept), hints=list(kept.values()) if self.hints else None)
+
+
+class TryAgain(Exception):
+    """Raised by a request that failed in a way that may pass. The text is shown to users."""
+
+    def __init__(self, reason: str, *, attempts: int = 10) -> None:
+        super().__init__(reason)
+        self.attempts = attempts
+        """Failures in a row after which the job stops, with its work kept."""
+
+
+class Throttled(Exception):
+    """Raised by a request that the source refused for its rate. Everyone who shares the limit then waits."""
+
+    def __init__(self, reason: str, seconds: float | None = None, *, floor: float = 1.0) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+        """None if the source did not say: the wait then starts at `floor` and doubles."""
+        self.floor = floor
+
+
+class Meter(Protocol):
+    async def request(self, send: Callable[[], Awaitable[Page]]) -> Page:
+        """Charge, pace and retry one request. `send` makes exactly one call and returns plain JSON data.
+
+        What `send` returns is stored, so it must hold no credential. An interrupted `neighbors` is run again
+        from its start, and its earlier requests are then answered from the store by position: it must make
+        them one after another, in an order that depends only on their answers, and let exceptions pass.
+        """
+
+    async def hold(self, seconds: float, reason: str) -> None:
+        """Make everyone who shares the limit wait, as when a good reply says that the quota is now spent."""
+
+
+@dataclass(frozen=True, slots=True)
+class RateLimit:
+    key: str
+    """Equal for all who share the limit: one host and credential. Holds no secret."""
+    per_second: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Environment:
+    """What the operator, as opposed to the job, decides."""
+
+    allow_hosts: frozenset[str] = frozenset()
+    """Private hosts that jobs may call."""
+    trust_source_host: bool = False
+    """Allow the host that the source itself names: for a user who runs their own job locally."""
+    load_graph: "Callable[[str], Awaitable[Graph]] | None" = None
+    """Finds an uploaded graph by its id."""
+
+
+class Oracle(ABC):
+    limit: RateLimit | None = None
+    concurrency = 8
+    """The most lists that one job reads at once."""
+    default_budget: int | None = REMOTE_BUDGET
+
+    async def resolve(self, start: str | None, meter: Meter) -> str:
+        """The stable id of the vertex that the user named."""
+        if start is None:
+            raise InputError("This source needs a start: name one vertex of the network.", field="start")
+        return start
+
+    @abstractmethod
+    async def neighbors(self, vertex: str, meter: Meter) -> Listing: ...
+
+    def population(self, start: str) -> str:
+        return f"vertices reachable from {start} through readable lists"
+
+    def facts(self) -> dict[str, JsonValue]:
+        """What the result should record about the input, beyond the source as it was written."""
+        return {}
+
+    async def aclose(self) -> None:  # noqa: B027 - most oracles hold nothing open
+        """Release connections."""
+
+
+class FreeOracle(Oracle):
+    """Lists that cost nothing to get again, so none is stored. Each distinct vertex counts as one request."""
+
+    integer_ids = False
+
+    @abstractmethod
+    def listing(self, vertex: str) -> Listing:
+        """A clean list: no repeats and no loop."""
+
+    async def neighbors(self, vertex: str, meter: Meter) -> Listing:
+        return self.listing(vertex)
+
+
+class Source(Spec, ABC):
+    """Subclass it with a literal `kind`, and name the subclass in the ``graphgauge.oracles`` entry point group."""
+
+    kind: str
+
+    @abstractmethod
+    async def open(self, environment: Environment) -> Oracle:
+        """Sends no request."""
+
+    def with_token(self, token: SecretStr) -> Self:
+        """The same source with a new credential."""
+        if "token" not in type(self).model_fields:
+            raise InputError(f"A source of kind {self.kind!r} takes no token.", field="token")
+        changes: dict[str, Any] = {"token": token}
+        return self.model_copy(update=changes)

@@ -1,0 +1,71 @@
+"""Networks of up to 10^12 vertices whose size is known exactly and whose lists are computed when asked for.
+
+The network is a random cyclic lift of a small random base graph: L copies of each base vertex, where a base edge
+(u, v) with random shift s joins copy i of u to copy (i + s) mod L of v. So it is simple, has exactly L times the
+base's vertices and edges, keeps the base's degree distribution, and mixes like a random graph.
+"""
+
+import numpy as np
+
+from graphgauge.errors import InputError
+from graphgauge.graph import Graph
+from graphgauge.oracles.base import FreeOracle, Listing, Meter
+
+LARGEST_BASE = 20_000
+TAIL = 1.5
+"""P(degree > d) falls as d^-TAIL, as in many social networks."""
+
+
+class OnDemandNetwork(FreeOracle):
+    """Its vertices are 0 … vertices − 1."""
+
+    integer_ids = True
+    default_budget = 200_000
+
+    def __init__(self, vertices: int, mean_degree: float, *, heavy_tailed: bool, seed: int = 0) -> None:
+        size = next(size for size in range(min(vertices, LARGEST_BASE), 0, -1) if vertices % size == 0)
+        if size < min(vertices, LARGEST_BASE // 10):
+            raise InputError("Give a rounder number of vertices, such as a multiple of 10,000.", field="source")
+        if not 3 <= mean_degree <= size / 4:
+            raise InputError(f"The mean degree must be from 3 to {size // 4} at this size.", field="source")
+        random = np.random.default_rng(seed)
+        self._base = base = _base_graph(size, mean_degree, TAIL if heavy_tailed else np.inf, random)
+        self._copies = vertices // size
+        self.vertices, self.edges = vertices, base.edges * self._copies
+        sources = np.repeat(np.arange(size), np.diff(base.offsets))
+        _, edge = np.unique(
+            np.minimum(sources, base.targets) * size + np.maximum(sources, base.targets), return_inverse=True
+        )
+        shifts = (random.random(base.edges) * self._copies).astype(np.int32)[edge]
+        self._shifts = np.where(sources < base.targets, shifts, -shifts)
+
+    async def resolve(self, start: str | None, meter: Meter) -> str:
+        if start is None:
+            return "0"
+        if not self.has(start):
+            raise InputError(f"The vertices are 0 to {self.vertices - 1}; start at one of them.", field="start")
+        return start
+
+    def has(self, vertex: str) -> bool:
+        return vertex.isdecimal() and len(vertex) < 20 and str(int(vertex)) == vertex and int(vertex) < self.vertices
+
+    def listing(self, vertex: str) -> Listing:
+        size = self._base.vertices
+        copy, original = divmod(int(vertex), size)
+        arcs = slice(self._base.offsets[original], self._base.offsets[original + 1])
+        copies = (self._shifts[arcs].astype(np.int64) + copy) % self._copies
+        return Listing(copies * size + self._base.targets[arcs])
+
+    def population(self, start: str) -> str:
+        return f"vertices reachable from {start}: the whole generated network"
+
+
+def _base_graph(size: int, mean_degree: float, tail: float, random: np.random.Generator) -> Graph:
+    """Edges drawn in proportion to Pareto weights, around a random tree that keeps the graph connected."""
+    weights = ((np.arange(size) + 1) / size) ** (-1 / tail)
+    total = weights.cumsum()
+    children = np.arange(1, size)
+    parents = np.searchsorted(total, random.random(size - 1) * total[:-1])
+    ends = np.searchsorted(total, random.random((2, round(size * mean_degree / 2) - size + 1)) * total[-1])
+    rank = np.argsort(random.random(size))  # or vertex 0, the default start, would be the largest hub
+    return Graph.from_edges(rank[np.append(children, ends[0])], rank[np.append(parents, ends[1])])

@@ -1,0 +1,288 @@
+"""The one driver: feeds a method from an oracle, for the library call and for a worker alike."""
+
+import asyncio
+import time
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+import numpy as np
+from pydantic import JsonValue
+
+from graphgauge.errors import InputError, SourceError
+from graphgauge.fetch import Archive, Fetcher
+from graphgauge.gate import BudgetSpent, Gate, Wait
+from graphgauge.job import Plan
+from graphgauge.methods.base import Goal, Method
+from graphgauge.methods.build import build_method
+from graphgauge.oracles.base import FreeOracle, Listing, Oracle
+from graphgauge.oracles.local import LocalOracle
+from graphgauge.report import methods_paragraph, skipped_in_words
+from graphgauge.result import (
+    Findings,
+    Outlook,
+    Point,
+    Progress,
+    Record,
+    Result,
+    Seen,
+    Skipped,
+    StopReason,
+    Waiting,
+)
+from graphgauge.saved import RunState, Saved
+from graphgauge.walks.atlas import Atlas, IntArray, LocalAtlas
+from graphgauge.walks.crawled import CrawledAtlas
+from graphgauge.walks.visits import KeptVisits
+
+HISTORY_SPACING = 1.03
+"""The chart's points lie at least this factor apart in requests, so that there are only a few hundred."""
+
+_UNREADABLE_START = {
+    "missing": "does not exist. Check the id and the source's URL",
+    "private": "has a private list. Start from a public account",
+    "hidden": "hides its list. Start from a public account",
+    "too_long": "has a list too long to read. Start from a smaller account",
+    None: "lists no neighbors, so no walk can leave it. Start from a connected, public account, "
+    "and check that the source finds the neighbors in the reply",
+}
+
+
+class Run:
+    """Call `advance` until `stopped`, then `result`. No two of its methods may run at the same time."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        oracle: Oracle,
+        gate: Gate,
+        *,
+        source: dict[str, JsonValue],
+        saving: bool = False,
+        archive: Archive | None = None,
+    ) -> None:
+        """`plan` is settled; `source` is the input to record; `saving` keeps paid lists for `save`."""
+        assert plan.seed is not None
+        self.plan, self.oracle = plan, oracle
+        self.atlas: Atlas | None = None
+        self.method: Method | None = None
+        self.stopped: StopReason | None = None
+        self.waiting: Waiting | None = None
+        """Set when `advance` returned because nothing may be sent until then."""
+        self._source = source | oracle.facts()
+        self._goal = Goal(
+            seed=plan.seed,
+            precision=plan.precision,
+            confidence=plan.confidence,
+            max_requests=plan.max_requests,
+        )
+        self._state = RunState(started_at=datetime.now(UTC))
+        self._fetcher = Fetcher(oracle, gate, archive)
+        self._fetcher.new_lists = {} if saving else None
+        self._needed: list[int] | IntArray = []
+        self._next_look = 0.0
+        self._saved_reads = 0
+        self._saved_pages: dict[str, int] = {}
+
+    @property
+    def requests(self) -> int:
+        if isinstance(self.oracle, FreeOracle):
+            return self.atlas.reads if self.atlas else 0
+        return self._fetcher.gate.requests
+
+    async def begin(self, seconds: float) -> bool:
+        """Resolve the start and read its list, which shows most faults of a job. False if time ran out first.
+
+        Raises `Wait` and `BudgetSpent`; `advance` calls this and handles both.
+        """
+        if self.atlas is None:
+            start = self._state.start or await self._fetcher.resolve(self.plan.start, seconds)
+            if start is None:
+                return False
+            self.atlas = self._new_atlas(start)
+        if self.method is None:
+            name = self.atlas.name(self.atlas.start)
+            if not isinstance(self.oracle, FreeOracle):
+                if not await self._fetcher.fetch([name], seconds):
+                    return False
+                if not len((listing := self._fetcher.lists[name]).neighbors):
+                    self._fetcher.forget(name)  # the account may be opened up before the next try
+                    raise InputError(f"The start {name!r} {_UNREADABLE_START[listing.unreadable]}.", field="start")
+            self._enter([self.atlas.start])
+            self.method = await asyncio.to_thread(build_method, self.plan.method, self.atlas, self._goal)
+        return True
+
+    async def advance(self, seconds: float) -> None:
+        """Work for about this long, or until stopped or waiting. Requests may stay in flight between calls."""
+        deadline = time.monotonic() + seconds
+        self.waiting = None
+        try:
+            if await self.begin(seconds):
+                if isinstance(self.oracle, FreeOracle):
+                    await asyncio.to_thread(self._compute, deadline)
+                else:
+                    await self._crawl(deadline)
+        except BudgetSpent:
+            self.stopped = "budget"
+        except Wait as wait:
+            self.waiting = Waiting(reason=str(wait), until=datetime.fromtimestamp(wait.until, UTC))
+        if self.stopped and isinstance(self.atlas, CrawledAtlas):
+            self.atlas.check_two_way(final=True)
+
+    async def drain(self) -> None:
+        """Wait for the requests in flight, so that the next `save` holds everything that was paid for."""
+        await self._fetcher.drain()
+
+    async def abandon(self) -> None:
+        """Drop the requests in flight."""
+        await self._fetcher.abandon()
+
+    def progress(self) -> Progress:
+        return Progress(
+            **dict(self.method.outlook() if self.method else Outlook(stage="reading the start")),
+            requests=self.requests,
+            max_requests=self.plan.max_requests,
+            steps=self.method.steps if self.method else 0,
+            intersections=self.method.intersections if self.method else 0,
+            target_precision=self.plan.precision,
+            seen=self.atlas.seen() if self.atlas else Seen(),
+            waiting=self.waiting,
+            history=self._state.history,
+        )
+
+    def result(self, reason: StopReason) -> Result:
+        """What the run shows now. It takes arithmetic, so keep it off an event loop; the run can go on after."""
+        if self.method and self.atlas:
+            findings, seen, skipped = self.method.conclude(reason), self.atlas.seen(), self.atlas.skipped
+        else:
+            findings = Findings(verdict="lower_bound", reasons=["The run stopped before the start's list was read."])
+            seen, skipped = Seen(), Skipped()
+        start = self._state.start
+        result = Result(
+            **dict(findings),
+            stop_reason=reason,
+            requests=self.requests,
+            steps=self.method.steps if self.method else 0,
+            intersections=self.method.intersections if self.method else 0,
+            seen=seen,
+            skipped=skipped.model_copy(),
+            population=(self.oracle.population(start) if start else "none") + skipped_in_words(skipped),
+            seed=self._goal.seed,
+            record=Record(
+                version=version("graphgauge"),
+                source=self._source,
+                start=start,
+                method=self.plan.method.model_dump(mode="json"),
+                precision=self.plan.precision,
+                confidence=self.plan.confidence,
+                max_requests=self.plan.max_requests,
+                started_at=self._state.started_at,
+                finished_at=datetime.now(UTC),
+            ),
+        )
+        result.vertices = result.vertices and result.vertices.at_least(seen.vertices)
+        result.edges = result.edges and result.edges.at_least(seen.edges)
+        result.methods_paragraph = methods_paragraph(result)
+        return result
+
+    def save(self) -> Saved:
+        """What changed since the last call. If storing it fails, store it again or discard this run."""
+        fetcher, visits = self._fetcher, KeptVisits()
+        if self.method:
+            self._state.method, visits = self.method.save()
+        self._state.failures = dict(fetcher.failures)
+        order = self.atlas.order[self._saved_reads :].copy() if self.atlas else np.zeros(0, np.int32)
+        self._saved_reads += len(order)
+        lists = fetcher.new_lists or {}
+        if lists:
+            fetcher.new_lists = {}
+        pages = {name: new for name, kept in fetcher.pages.items() if (new := kept[self._saved_pages.get(name, 0) :])}
+        self._saved_pages = {name: len(kept) for name, kept in fetcher.pages.items()}
+        state = self._state.model_copy(update={"history": list(self._state.history)})
+        return Saved(state=state, order=order, lists=lists, pages=pages, visits=visits)
+
+    def load(self, saved: Saved) -> None:
+        """Take over from an earlier run of this job. It takes arithmetic, so keep it off an event loop."""
+        self._state = saved.state.model_copy(deep=True)
+        fetcher = self._fetcher
+        fetcher.lists, fetcher.failures = dict(saved.lists), dict(saved.state.failures)
+        fetcher.pages = {name: list(kept) for name, kept in saved.pages.items() if name not in saved.lists}
+        self._saved_pages = {name: len(kept) for name, kept in fetcher.pages.items()}
+        self._saved_reads = len(saved.order)
+        if saved.state.start is not None:
+            self.atlas = self._new_atlas(saved.state.start)
+        if self.atlas and saved.state.method is not None:
+            self._enter(saved.order[:1])
+            self.method = build_method(self.plan.method, self.atlas, self._goal)
+            self._enter(saved.order[1:])
+            self.method.load(saved.state.method, saved.visits.rows)
+
+    def _new_atlas(self, start: str) -> Atlas:
+        self._state.start = start
+        if isinstance(self.oracle, LocalOracle):
+            graph, budget = self.oracle.graph, self.plan.max_requests
+            return LocalAtlas(graph, graph.number(start), open_book=budget is None or budget >= graph.vertices)
+        return CrawledAtlas(start, integer_ids=isinstance(self.oracle, FreeOracle) and self.oracle.integer_ids)
+
+    def _compute(self, deadline: float) -> None:
+        assert self.atlas is not None
+        budget = self.plan.max_requests
+        while self._next_batch():
+            if budget is not None and self.atlas.reads + len(self._needed) > budget:
+                raise BudgetSpent
+            self._take_batch()
+            if time.monotonic() >= deadline:
+                return
+
+    async def _crawl(self, deadline: float) -> None:
+        assert self.method is not None and isinstance(self.atlas, CrawledAtlas)
+        while await asyncio.to_thread(self._next_batch) if self.method.busy else self._next_batch():
+            names = [self.atlas.name(vertex) for vertex in self._needed]
+            if not names:
+                await asyncio.sleep(0)
+            elif not await self._fetcher.fetch(names, deadline - time.monotonic()):
+                return
+            self._take_batch()
+            self.atlas.check_two_way()
+            if self.atlas.exhausted and self.atlas.members == 1:
+                raise SourceError(
+                    "None of the start's neighbors could be read or lists it back. Start elsewhere; for a "
+                    "directed network, give both the out-list and the in-list.",
+                    field="start",
+                )
+            if time.monotonic() >= deadline:
+                return
+
+    def _next_batch(self) -> bool:
+        """Have the method name its next batch, unless the last is still unread. False once it has stopped."""
+        assert self.method is not None
+        if not len(self._needed) and not self.method.stopped:
+            self._needed = np.asarray(self.method.advance(), np.intp)
+            self._note_estimate()
+        if not len(self._needed):
+            self.stopped = self.method.stopped
+        return not self.stopped
+
+    def _take_batch(self) -> None:
+        self._enter(self._needed)
+        self._needed = []
+
+    def _enter(self, vertices: list[int] | IntArray) -> None:
+        atlas = self.atlas
+        if isinstance(atlas, LocalAtlas) and len(vertices):
+            atlas.enter(vertices)
+        elif isinstance(atlas, CrawledAtlas):
+            for vertex in map(int, vertices):
+                atlas.enter(vertex, self._listing(atlas.name(vertex)))
+
+    def _listing(self, name: str) -> Listing:
+        return self.oracle.listing(name) if isinstance(self.oracle, FreeOracle) else self._fetcher.lists.pop(name)
+
+    def _note_estimate(self) -> None:
+        assert self.method is not None and self.atlas is not None
+        if self.atlas.cost < self._next_look:
+            return
+        self._next_look = self.atlas.cost * HISTORY_SPACING + 8
+        outlook, history = self.method.outlook(), self._state.history
+        latest = (history[-1].vertices, history[-1].edges) if history else (None, None)
+        if (outlook.vertices, outlook.edges) != latest:
+            history.append(Point(requests=self.atlas.cost, vertices=outlook.vertices, edges=outlook.edges))

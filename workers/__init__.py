@@ -1,0 +1,1 @@
+"""Runs jobs in slices, and owns everything in Redis."""
