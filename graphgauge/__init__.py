@@ -4,18 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from graphgauge.errors import CredentialError, GaugeError, InputError, SourceError
+    from graphgauge.client import Client
+    from graphgauge.errors import CredentialError, GaugeError, InputError, ServiceError, SourceError
     from graphgauge.library import estimate, estimate_async
     from graphgauge.result import Interval, Progress, Result
     from graphgauge.trace import recompute
 
 __all__ = [
+    "Client",
     "CredentialError",
     "GaugeError",
     "InputError",
     "Interval",
     "Progress",
     "Result",
+    "ServiceError",
     "SourceError",
     "estimate",
     "estimate_async",
@@ -23,7 +26,8 @@ __all__ = [
 ]
 
 _MODULES = {
-    "errors": ["CredentialError", "GaugeError", "InputError", "SourceError"],
+    "client": ["Client"],
+    "errors": ["CredentialError", "GaugeError", "InputError", "ServiceError", "SourceError"],
     "library": ["estimate", "estimate_async"],
     "result": ["Interval", "Progress", "Result"],
     "trace": ["recompute"],

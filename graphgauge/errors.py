@@ -20,3 +20,7 @@ class SourceError(GaugeError):
 
 class CredentialError(SourceError):
     """The source refused the credential, or wants one."""
+
+
+class ServiceError(GaugeError):
+    """A graphgauge service could not be reached, or could not do what was asked."""

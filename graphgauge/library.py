@@ -9,16 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
 from graphgauge.archive import DiskArchive
 from graphgauge.errors import InputError
+from graphgauge.files.summary import Format
 from graphgauge.gate import LocalGate
-from graphgauge.graph import Graph
+from graphgauge.graph import Direction, Graph
 from graphgauge.job import JobSpec, Plan
-from graphgauge.model import explain
+from graphgauge.model import validated
 from graphgauge.oracles.base import Environment, FreeOracle, Oracle, Source
 from graphgauge.oracles.function import FunctionOracle
 from graphgauge.oracles.local import LocalOracle
@@ -34,9 +35,9 @@ TICK = 0.2
 class Options(TypedDict, total=False):
     progress: Callable[[Progress], object] | None
     """Called a few times a second, and once at the end."""
-    direction: Literal["either", "mutual"]
+    direction: Direction
     """How to read a directed file, networkx graph or matrix."""
-    format: str | None
+    format: Format | None
     """A file's format, where its name and content leave that open."""
     cache: str | os.PathLike[str] | None
     """A folder that keeps a remote source's replies, so that another run pays for none twice."""
@@ -97,12 +98,11 @@ async def estimate_async(
         "confidence": confidence,
         "max_requests": max_requests,
     }
-    try:
-        if isinstance(source, Mapping):
-            source = JobSpec.model_validate({"source": dict(source)}).source
-        plan = Plan.model_validate(fields | {"start": None if start is None else str(start), "seed": seed})
-    except ValidationError as error:
-        raise explain(error) from None
+    plan = validated(Plan, fields | {"start": None if start is None else str(start), "seed": seed})
+    if isinstance(source, Mapping):
+        source = validated(JobSpec, {"source": dict(source)}).source
+    if (path := options.get("trace")) and not os.access(Path(path).absolute().parent, os.W_OK):
+        raise InputError(f"Cannot write the trace to {path}: its folder is missing or read-only.", field="trace")
     oracle, written = await _open(source, start, options)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(oracle.aclose)
@@ -119,7 +119,7 @@ async def estimate_async(
         if archive and gate.reused:
             result.record.reused_requests, result.record.oldest_list_at = gate.reused, archive.oldest
             result.methods_paragraph = methods_paragraph(result)
-        if path := options.get("trace"):
+        if path:
             await asyncio.to_thread(write_trace, Path(path), run, result)
         return result
 

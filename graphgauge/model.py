@@ -1,6 +1,6 @@
 """The base class and field types shared by everything that users write in a job."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -14,6 +14,8 @@ from pydantic import (
 )
 
 from graphgauge.errors import InputError
+
+M = TypeVar("M", bound=BaseModel)
 
 MAX_ID_LENGTH = 4096
 """Characters in a vertex id; twice the longest Bluesky DID."""
@@ -59,3 +61,10 @@ def explain(error: ValidationError) -> InputError:
         faults.append((".".join(path), _REMEDIES.get(fault["type"], fault["msg"].removeprefix("Value error, "))))
     message = " ".join(f"{field or 'input'}: {text.rstrip('.')}." for field, text in faults)
     return InputError(message, field=faults[0][0] or None)
+
+
+def validated(model: type[M], fields: object) -> M:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise explain(error) from None

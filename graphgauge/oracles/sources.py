@@ -17,6 +17,10 @@ BUILT_IN: dict[str, Any] = {
 }
 
 
+def known_kinds() -> list[str]:
+    return [*BUILT_IN, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]
+
+
 def _kind_of(value: object) -> object:
     return value.get("kind") if isinstance(value, dict) else getattr(value, "kind", None)
 
@@ -31,7 +35,7 @@ def _registered(value: object) -> Source:
         return value
     kind, points = _kind_of(value), entry_points(group=ENTRY_POINT_GROUP)
     if not isinstance(kind, str) or kind not in points.names:
-        raise ValueError(f"a source is an object whose `kind` is one of: {', '.join([*BUILT_IN, *points.names])}")
+        raise ValueError(f"a source is an object whose `kind` is one of: {', '.join(known_kinds())}")
     source: Source = points[kind].load().model_validate(value)
     return source
 

@@ -1,0 +1,55 @@
+"""The command line. Commands import what they need when they run, so that `--help` loads no heavy library."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from app.cli import jobs, measure, service
+from app.cli.options import Exit
+from graphgauge.errors import GaugeError, InputError
+
+cli = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
+
+for _command in (
+    measure.estimate,
+    measure.check,
+    measure.inspect,
+    measure.recompute,
+    service.serve,
+    service.worker,
+    service.demo_network,
+    jobs.jobs,
+    jobs.follow,
+    jobs.cancel,
+    jobs.resume,
+    jobs.export,
+    jobs.delete,
+):
+    cli.command()(_command)
+cli.command("list", hidden=True)(jobs.jobs)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"graphgauge {version('graphgauge')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Estimate how large a network is from random walks, without crawling it."""
+
+
+def main() -> None:
+    try:
+        cli(prog_name="graphgauge")
+    except (GaugeError, OSError) as error:
+        from app.cli.display import note
+
+        note(f"Error: {error}")
+        sys.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAILED)

@@ -1,0 +1,77 @@
+"""What the commands print. Results go to standard output; progress and notes to standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from app.cli.options import Exit
+from graphgauge.report import in_words, printable
+from graphgauge.result import Progress, Result
+
+
+def note(text: str) -> None:
+    print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr)
+
+
+def show_result(result: Result, *, as_json: bool, strict: bool = False, interrupted: bool = False) -> None:
+    print(result.model_dump_json(indent=2) if as_json else result)
+    if interrupted:
+        raise typer.Exit(Exit.INTERRUPTED)
+    if strict and result.verdict not in ("exact", "converged"):
+        raise typer.Exit(Exit.NOT_CONVERGED)
+
+
+def show_fields(fields: dict[str, Any], indent: str = "") -> None:
+    """A report as aligned lines, leaving out what is empty."""
+    shown = {name.replace("_", " "): value for name, value in fields.items() if value not in (None, [], {}, "")}
+    width = max(map(len, shown), default=0) + 2
+    for name, value in shown.items():
+        items = value if isinstance(value, list) else [value]
+        if isinstance(items[0], dict):
+            for item in items:
+                print(indent + printable(name))
+                show_fields(item, indent + "  ")
+            continue
+        texts = [printable(f"{item:,}" if type(item) is int else str(item)) for item in items]
+        joint = ", " if sum(map(len, texts)) < 80 else "\n" + " " * (len(indent) + width)
+        print(f"{indent}{printable(name):<{width}}{joint.join(texts)}")
+
+
+def status_line(progress: Progress) -> str:
+    parts = [f"{progress.requests:,} requests"]
+    if progress.waiting:
+        parts.append(f"waiting until {progress.waiting.until.astimezone():%H:%M:%S} for {progress.waiting.reason}")
+    elif progress.rounds:
+        now = progress.rounds[-1]
+        parts.append(f"round {now.q}, guess {now.guess:,}: {now.successes} of {now.experiments} succeeded")
+    elif progress.vertices:
+        parts.append(f"vertices {in_words(progress.vertices)}")
+    elif progress.edges:
+        parts.append(f"edges {in_words(progress.edges)}")
+    else:
+        parts.append(progress.stage)
+    return printable(" · ".join(parts))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
+    """Yields the callback that moves the bar, or None where no one is watching."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (bars.BarColumn(20), bars.TimeElapsedColumn(), bars.TextColumn("{task.description}", markup=False))
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("starting", total=None)
+
+        def move(progress: Progress) -> None:
+            forecast = None if progress.requests_left is None else progress.requests + progress.requests_left + 1
+            total = min(filter(None, (forecast, progress.max_requests)), default=None)
+            bar.update(task, description=status_line(progress), completed=progress.requests, total=total)
+
+        yield move

@@ -1,0 +1,169 @@
+"""The commands that look at a source: estimate, check, inspect and recompute."""
+
+import json
+import signal
+import threading
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app.cli import options as o
+from app.cli.jobs import see_through
+from graphgauge.errors import GaugeError, InputError
+
+
+def estimate(
+    source: o.SourceText,
+    start: o.Start = None,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="M",
+            help="auto, regular-vertices, edges, edges-after-burn-in, vertices, self-stopping-edges, mixing-time or "
+            "edges-and-mixing-time; or the method as JSON.  [default: auto]",
+        ),
+    ] = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A parameter of the method. Repeatable.")
+    ] = None,
+    precision: o.Precision = None,
+    confidence: Annotated[float | None, typer.Option(help="The intervals' level.  [default: 0.95]")] = None,
+    max_requests: o.Budget = None,
+    seed: Annotated[int | None, typer.Option(help="Drawn and reported when missing.")] = None,
+    settings: o.Settings = None,
+    url: o.Url = None,
+    neighbors: o.Neighbors = None,
+    token: o.Token = None,
+    direction: o.Direction = None,
+    file_format: o.Format = None,
+    server: o.OptionalServer = None,
+    detach: Annotated[bool, typer.Option("--detach", help="With --server: submit, print the id and leave.")] = False,
+    cache: Annotated[bool, typer.Option(help="Keep a remote source's replies on disk for 7 days.")] = True,
+    cache_dir: Annotated[
+        Path | None, typer.Option(envvar="GRAPHGAUGE_CACHE_DIR", help="Where.  [default: the user's cache folder]")
+    ] = None,
+    trace: Annotated[Path | None, typer.Option(dir_okay=False, help="Export the trace to this file.")] = None,
+    strict: o.Strict = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Estimate the size of a network. Ctrl-C prints the result so far."""
+    job = o.job_fields(source, settings, url=url, neighbors=neighbors, token=token, direction=direction)
+    job |= o.given(start=start, confidence=confidence, max_requests=max_requests, seed=seed)
+    job |= o.precision_field(precision) | o.method_field(method, param, job.get("method", "auto"))
+    if detach and (trace or not server):
+        raise InputError("--detach needs --server, and leaves the trace to `graphgauge export`.")
+    reading = o.given(format=file_format, direction=direction) if isinstance(job["source"], Path) else {}
+    if not server:
+        from platformdirs import user_cache_path
+
+        folder = (cache_dir or user_cache_path("graphgauge")) if cache else None
+        _run_here(job, reading | {"cache": folder, "trace": trace}, as_json=as_json, strict=strict)
+        return
+    from graphgauge.client import Client
+
+    with Client(server) as client:
+        if isinstance(job["source"], Path):
+            job["source"] = client.upload(job["source"], **reading)
+        submitted = client.submit(**job)
+        if detach:
+            print(submitted.model_dump_json(indent=2) if as_json else submitted.id)
+        else:
+            see_through(client, submitted.id, as_json=as_json, strict=strict, trace=trace, owned=True)
+
+
+def _run_here(job: dict[str, Any], options: dict[str, Any], *, as_json: bool, strict: bool) -> None:
+    from app.cli.display import progress_bar, show_result
+    from graphgauge.job import Plan
+    from graphgauge.library import estimate
+
+    if unknown := job.keys() - {"source", *Plan.model_fields}:
+        raise InputError(f"{min(unknown)}: a job run without --server has no such field; remove it.")
+    stop = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C does not wait for the replies in flight
+
+    signal.signal(signal.SIGINT, interrupt)
+    with progress_bar() as move:
+        result = estimate(**job, **options, progress=move, stop=stop)
+    show_result(result, as_json=as_json, strict=strict, interrupted=stop.is_set())
+
+
+def check(
+    source: o.SourceText,
+    start: o.Start = None,
+    settings: o.Settings = None,
+    url: o.Url = None,
+    neighbors: o.Neighbors = None,
+    token: o.Token = None,
+    direction: o.Direction = None,
+    server: o.OptionalServer = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Try a source with a few requests: what was parsed, and what looks wrong."""
+    job = o.job_fields(source, settings, url=url, neighbors=neighbors, token=token, direction=direction)
+    if isinstance(job["source"], Path):
+        raise InputError(f"{source!r} is no preset, URL or JSON source. For a graph file, use `graphgauge inspect`.")
+    request = {"source": job["source"], "start": start or job.get("start")}
+    if server:
+        from graphgauge.client import Client
+
+        with Client(server) as client:
+            report = client.check(**request)
+    else:
+        import asyncio
+
+        from graphgauge.job import JobSpec
+        from graphgauge.model import validated
+        from graphgauge.oracles.base import Environment
+        from graphgauge.oracles.check import check_source
+
+        spec = validated(JobSpec, request)
+        found = asyncio.run(check_source(spec.source, spec.start, Environment(trust_source_host=True)))
+        report = found.model_dump(mode="json")
+    _show_report(report, as_json)
+    if not report["ok"]:
+        raise typer.Exit(o.Exit.FAILED)
+
+
+def inspect(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A graph file, compressed or not.")],
+    direction: o.Direction = None,
+    file_format: o.Format = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Count a graph file exactly, and say what was dropped."""
+    from graphgauge.files import read_graph
+
+    summary = read_graph(file, **o.given(format=file_format, direction=direction)).summary
+    _show_report(summary.model_dump(mode="json"), as_json)
+
+
+def recompute(
+    trace: Annotated[Path, typer.Argument(metavar="TRACE", help="An exported trace.")], as_json: o.AsJson = False
+) -> None:
+    """Compute the estimate again from an exported trace, offline, and compare it with the recorded one."""
+    from app.cli.display import note, show_result
+    from graphgauge.result import Quantities
+    from graphgauge.trace import read_trace, recompute
+
+    recorded = read_trace(trace)
+    result = recompute(recorded)
+    show_result(result, as_json=as_json)
+    if changed := [name for name in Quantities.model_fields if getattr(result, name) != getattr(recorded.result, name)]:
+        raise GaugeError(
+            f"This differs from the recorded result in: {', '.join(changed)}. The trace was altered, "
+            f"or needs the release that made it, graphgauge {recorded.result.record.version}."
+        )
+    note("This equals the result recorded in the trace.")
+
+
+def _show_report(report: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(report, indent=2))
+    else:
+        from app.cli.display import show_fields
+
+        show_fields(report)

@@ -1,0 +1,39 @@
+"""The commands that start servers."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
+
+
+def serve(
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    data_dir: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Where jobs are kept.  [default: the user's data folder]")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=0, help="Worker processes; 0 for the API alone.")] = None,
+    demo: Annotated[bool, typer.Option("--demo", help="Also serve a made-up social network to try.")] = False,
+) -> None:
+    """Start the API, the dashboard, workers and, unless GRAPHGAUGE_REDIS_URL is set, a private Redis."""
+    from app.serve import serve
+
+    serve(host=host, port=port, data_dir=data_dir, workers=workers, demo=demo)
+
+
+def worker() -> None:
+    """Run jobs from the Redis at GRAPHGAUGE_REDIS_URL."""
+    from workers.main import run_worker
+    from workers.settings import Settings
+
+    run_worker(Settings())
+
+
+def demo_network(host: Host = "127.0.0.1", port: Port = 8001) -> None:
+    """Serve the demo's social network alone."""
+    from app.demo import serve_demo
+
+    serve_demo(host, port)

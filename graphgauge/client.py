@@ -1,0 +1,161 @@
+"""A small client for a graphgauge service."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
+
+import httpx
+from pydantic import ValidationError
+
+from graphgauge.errors import GaugeError, InputError, ServiceError
+from graphgauge.job import Job, JobPage, Problem, Status
+from graphgauge.result import Progress
+
+RECONNECT_SECONDS = 60
+"""How long `watch` keeps trying a service that has gone away, as during a restart."""
+
+_STOPPED = ("done", "cancelled", "failed")
+
+
+class _Unreachable(ServiceError):
+    """The service may be back shortly."""
+
+
+class Client:
+    """`token` defaults to ``GRAPHGAUGE_TOKEN``."""
+
+    def __init__(self, url: str = "http://127.0.0.1:8000", token: str | None = None) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise InputError(f"The server's URL must begin with http:// or https://, as in http://{url}.")
+        token = token or os.environ.get("GRAPHGAUGE_TOKEN")
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        try:
+            self._http = httpx.Client(base_url=url, headers=headers, timeout=httpx.Timeout(600, connect=10))
+        except httpx.InvalidURL as error:
+            raise InputError(f"The server's URL is not valid: {error}.") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def upload(self, path: str | os.PathLike[str], **options: str | None) -> dict[str, str]:
+        """Upload a graph file and return it as a source. `options` are `format` and `direction`."""
+        path = Path(path)
+        query = {"name": path.name} | {key: value for key, value in options.items() if value}
+        try:
+            with path.open("rb") as file:
+                return {"kind": "graph", "id": self._call("POST", "/graphs", content=file, params=query)["id"]}
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+    def submit(self, source: Mapping[str, Any], *, idempotency_key: str | None = None, **fields: Any) -> Job:
+        """`fields` are the job's other fields: `start`, `method`, `precision` and so on."""
+        headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
+        return Job.model_validate(self._call("POST", "/jobs", json={"source": source, **fields}, headers=headers))
+
+    def check(self, source: Mapping[str, Any], start: str | None = None) -> dict[str, Any]:
+        """Try a source with a few requests."""
+        report: dict[str, Any] = self._call("POST", "/sources/check", json={"source": source, "start": start})
+        return report
+
+    def get(self, job_id: str) -> Job:
+        return Job.model_validate(self._call("GET", _path(job_id)))
+
+    def jobs(self, status: Status | None = None) -> Iterator[Job]:
+        """Every job, newest first."""
+        query = {"status": status} if status else {}
+        page = JobPage.model_validate(self._call("GET", "/jobs", params=query))
+        yield from page.jobs
+        while page.next_cursor:
+            page = JobPage.model_validate(self._call("GET", "/jobs", params={**query, "cursor": page.next_cursor}))
+            yield from page.jobs
+
+    def watch(self, job_id: str) -> Iterator[Job]:
+        """The job each time it changes, until it stops."""
+        patience = 0.0
+        while True:
+            try:
+                with self._open("GET", _path(job_id, "events")) as response:
+                    # Split as bytes: text splitting also breaks at separators that JSON leaves in a string.
+                    rest = b""
+                    for chunk in response.iter_bytes():
+                        *lines, rest = (rest + chunk).split(b"\n")
+                        patience = time.monotonic() + RECONNECT_SECONDS
+                        for job in (Job.model_validate_json(line[5:]) for line in lines if line[:5] == b"data:"):
+                            yield job
+                            if job.status in _STOPPED:
+                                return
+            except _Unreachable:
+                if time.monotonic() > patience:
+                    raise
+            time.sleep(0.5)
+
+    def wait(self, job_id: str, progress: Callable[[Progress], object] | None = None) -> Job:
+        """The job once it has stopped."""
+        for job in self.watch(job_id):
+            if progress:
+                progress(job.progress)
+        return job
+
+    def cancel(self, job_id: str) -> Job:
+        return Job.model_validate(self._call("POST", _path(job_id, "cancel")))
+
+    def resume(self, job_id: str, **changes: Any) -> Job:
+        """`changes` are any of `max_requests`, `precision`, `deadline_seconds` and `token`."""
+        return Job.model_validate(self._call("POST", _path(job_id, "resume"), json=changes))
+
+    def delete(self, job_id: str) -> None:
+        with self._open("DELETE", _path(job_id)):
+            pass
+
+    def export(self, job_id: str, path: str | os.PathLike[str]) -> None:
+        """Save the job's trace, for `graphgauge.recompute`."""
+        with self._open("GET", _path(job_id, "trace")) as response, Path(path).open("wb") as file:
+            file.writelines(response.iter_bytes())
+
+    def _call(self, method: str, path: str, **request: Any) -> Any:
+        with self._open(method, path, **request) as response:
+            response.read()
+            try:
+                return response.json()
+            except ValueError:
+                raise ServiceError(f"{self._http.base_url} does not answer like a graphgauge service.") from None
+
+    @contextmanager
+    def _open(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
+        try:
+            with self._http.stream(method, path, **request) as response:
+                if not response.is_success:
+                    raise _refusal(response)
+                yield response
+        except httpx.TransportError as error:
+            raise _Unreachable(
+                f"No answer from {self._http.base_url} ({error or type(error).__name__}). "
+                "Check the URL, or start a service with `graphgauge serve`."
+            ) from None
+
+
+def _path(job_id: str, action: str = "") -> str:
+    return f"/jobs/{quote(job_id, safe='')}/{action}".removesuffix("/")
+
+
+def _refusal(response: httpx.Response) -> GaugeError:
+    status = response.status_code
+    try:
+        problem = Problem.model_validate_json(response.read())
+    except ValidationError:
+        problem = Problem(title="", detail=f"The server answered {status}; check that it is a graphgauge service.")
+    if status == 401:
+        return ServiceError(f"{problem.detail} This client reads the token from GRAPHGAUGE_TOKEN.")
+    kind = _Unreachable if status in (502, 503, 504) else ServiceError if status == 429 or status >= 500 else InputError
+    return kind(problem.detail, field=problem.field)
