@@ -89,7 +89,7 @@ def resume(
     job_id: o.JobId,
     precision: o.Precision = None,
     max_requests: o.Budget = None,
-    token: Annotated[str | None, typer.Option(help="A new credential for the source.")] = None,
+    token: o.Token = None,
     server: o.Server = o.LOCAL_SERVER,
     strict: o.Strict = False,
     as_json: o.AsJson = False,

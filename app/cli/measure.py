@@ -102,7 +102,7 @@ def check(
     server: o.OptionalServer = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Try a source with a few requests: what was parsed, and what looks wrong."""
+    """Try a source with a few requests. Shows what was parsed, and what looks wrong."""
     job = o.job_fields(source, settings, url=url, neighbors=neighbors, token=token, direction=direction)
     if isinstance(job["source"], Path):
         raise InputError(f"{source!r} is no preset, URL or JSON source. For a graph file, use `graphgauge inspect`.")
@@ -144,7 +144,7 @@ def inspect(
 def recompute(
     trace: Annotated[Path, typer.Argument(metavar="TRACE", help="An exported trace.")], as_json: o.AsJson = False
 ) -> None:
-    """Compute the estimate again from an exported trace, offline, and compare it with the recorded one."""
+    """Repeat an estimate offline from its trace. Fails if it differs from the recorded one."""
     from app.cli.display import note, show_result
     from graphgauge.result import Quantities
     from graphgauge.trace import read_trace, recompute

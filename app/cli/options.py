@@ -1,6 +1,7 @@
 """Options that several commands share, and their translation into a job's fields."""
 
 import json
+import os
 from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,6 +16,13 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     NOT_CONVERGED = 3
     INTERRUPTED = 130
+
+
+def _credential(text: str) -> str:
+    name = text.removeprefix("env:")
+    if name != text and not os.environ.get(name):
+        raise typer.BadParameter(f"the variable {name} is not set.")
+    return text if name == text else os.environ[name]
 
 
 LOCAL_SERVER = "http://127.0.0.1:8000"
@@ -35,9 +43,10 @@ Settings = Annotated[
 ]
 Url = Annotated[str | None, typer.Option(help="A preset's server.")]
 Neighbors = Annotated[str | None, typer.Option(help="For a URL: the JMESPath of the neighbors in a reply.")]
+# No variable is read unasked: a credential left in the environment would go to whichever host is named next.
 Token = Annotated[
     str | None,
-    typer.Option(envvar="GRAPHGAUGE_SOURCE_TOKEN", help="The source's credential; safer in the variable."),
+    typer.Option(parser=_credential, metavar="TOKEN", help="The source's credential, or env:NAME to read a variable."),
 ]
 Direction = Annotated[
     Literal["either", "mutual"] | None,
@@ -98,8 +107,6 @@ def job_fields(text: str, settings: list[str] | None, **shortcuts: str | None) -
             )
         return {"source": Path(text)}
     job = written if isinstance(written.get("source"), dict) else {"source": written}
-    if job["source"].get("kind") in ("graph", "generated"):
-        shortcuts.pop("token", None)  # it may be set in the environment for another source
     return job | {"source": assign(job["source"] | given(**shortcuts), settings, "--set")}
 
 

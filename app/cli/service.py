@@ -18,7 +18,7 @@ def serve(
     workers: Annotated[int | None, typer.Option(min=0, help="Worker processes; 0 for the API alone.")] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Also serve a made-up social network to try.")] = False,
 ) -> None:
-    """Start the API, the dashboard, workers and, unless GRAPHGAUGE_REDIS_URL is set, a private Redis."""
+    """Start the API, the dashboard and workers. Starts a private Redis too, unless GRAPHGAUGE_REDIS_URL is set."""
     from app.serve import serve
 
     serve(host=host, port=port, data_dir=data_dir, workers=workers, demo=demo)
