@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import struct
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
@@ -41,11 +42,16 @@ class Names:
         listed = list(names)
         if len(set(listed)) < len(listed):
             repeated = Counter(listed).most_common(1)[0][0]
-            raise InputError(
-                f"Two vertices are both named {repeated!r} when written as text. "
-                "Rename one of them."
-            )
-        return cls(cls.TERMINATOR.join([*map(_encode, listed), b""]))
+            raise InputError(f"Two vertices are both named {repeated!r} when written as text. Rename one of them.")
+        return cls.pack(listed)
+
+    @classmethod
+    def pack(cls, names: Iterable[str]) -> Names:
+        """Pack names that are already known to differ."""
+        packed, remaining = [], iter(names)
+        while batch := list(islice(remaining, 2**16)):
+            packed.append(cls.TERMINATOR.join([*map(_encode, batch), b""]))
+        return cls(b"".join(packed))
 
     def __len__(self) -> int:
         return len(self._ends)
@@ -55,10 +61,11 @@ class Names:
         return self.packed[start : self._ends[number]].decode(errors="surrogatepass")
 
     def number(self, name: str) -> int:
-        try:
-            return self._numbers[_encode(name)]
-        except KeyError:
-            raise KeyError(name) from None
+        # Files are read with each accent joined to its letter; a keyboard may send it apart.
+        for spelling in (name, unicodedata.normalize("NFC", name)):
+            if (number := self._numbers.get(_encode(spelling))) is not None:
+                return number
+        raise KeyError(name)
 
     @cached_property
     def _numbers(self) -> dict[bytes, int]:
@@ -73,9 +80,7 @@ class Graph:
     A graph built without names calls each vertex by its number.
     """
 
-    def __init__(
-        self, offsets: NDArray[np.int64], targets: NDArray[np.int32], names: Names | None = None
-    ) -> None:
+    def __init__(self, offsets: NDArray[np.int64], targets: NDArray[np.int32], names: Names | None = None) -> None:
         """Take over arrays that already have the form above; `from_edges` makes them."""
         offsets.flags.writeable = targets.flags.writeable = False
         self._offsets = offsets
@@ -116,7 +121,7 @@ class Graph:
         return str(number) if self._names is None else self._names.name(number)
 
     def number(self, name: str) -> int:
-        """The number of the vertex with exactly this id; KeyError if there is none."""
+        """The number of the vertex with this id; KeyError if there is none."""
         if self._names is not None:
             return self._names.number(name)
         if name.isdecimal() and len(name) <= len(str(MAX_VERTICES)):
@@ -230,9 +235,7 @@ class Graph:
             raise InputError("This is not a stored graph.")
         _, version, vertices, arcs, name_bytes = _HEADER.unpack_from(data)
         if version != _VERSION:
-            raise InputError(
-                f"The stored graph has format version {version}. Upgrade graphgauge to open it."
-            )
+            raise InputError(f"The stored graph has format version {version}. Upgrade graphgauge to open it.")
         targets_at = _HEADER.size + 8 * (vertices + 1)
         names_at = targets_at + 4 * arcs
         if min(vertices, arcs, name_bytes) < 0 or names_at + name_bytes != len(data):
@@ -271,11 +274,11 @@ def _symmetric_arcs(
         half <<= 32
         np.bitwise_or(half, second, out=half, dtype=np.int64, casting="unsafe")
     if direction == "either":
-        return _sorted_distinct(arcs)
-    return np.intersect1d(_sorted_distinct(forward), _sorted_distinct(backward), assume_unique=True)
+        return sorted_distinct(arcs)
+    return np.intersect1d(sorted_distinct(forward), sorted_distinct(backward), assume_unique=True)
 
 
-def _sorted_distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
+def sorted_distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
     """Like `np.unique`, which hashes and copies, but sorting `values` in place."""
     values.sort()
     fresh = np.ones(len(values), np.bool_)

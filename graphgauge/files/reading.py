@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import gzip
 import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, get_args
 
 from graphgauge.errors import InputError
 from graphgauge.files.summary import Format, GraphSummary
@@ -32,36 +32,31 @@ def read_graph(
     direction: Direction = "either",
     max_bytes: int = MAX_BYTES,
 ) -> GraphFile:
-    """Read an edge list, plain or gzip."""
-    import numpy as np
+    """Read a graph file, compressed or not, and count it exactly.
 
-    from graphgauge.graph import Graph
+    `name` is the file's original name, when `path` is a copy. `format` is needed only where
+    neither content nor name tells it. `max_bytes` caps the size after decompression.
+    Raises `InputError`, naming the line and the cause, for a broken or ambiguous file.
+    """
+    # Imported here, so that the summary's model can be used without loading numpy.
+    from graphgauge.files.building import build
+    from graphgauge.files.formats import read_listing
+    from graphgauge.files.unpacking import check_size, copy_capped, unpack
 
-    try:
-        raw = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {name or path}: {error.strerror}.") from error
-    text = (gzip.decompress(raw) if raw.startswith(b"\x1f\x8b") else raw).decode()
-    numbers: dict[str, int] = {}
-    ends = []
-    for number, line in enumerate(text.splitlines(), 1):
-        fields = line.split()
-        if not fields or line[0] in "#%":
-            continue
-        if len(fields) < 2:
-            raise InputError(f"Line {number} has one id, but an edge needs two.")
-        ends += [numbers.setdefault(field, len(numbers)) for field in fields[:2]]
-    pairs = np.array(ends, np.int32)
-    graph = Graph.from_edges(pairs[::2], pairs[1::2], numbers, direction=direction)
-    vertices, edges = graph.component(graph.largest_component_start())
-    summary = GraphSummary(
-        vertices=graph.vertices,
-        edges=graph.edges,
-        components=graph.components,
-        component_vertices=vertices,
-        component_edges=edges,
-        format="edgelist",
-        direction=direction,
-        sha256=hashlib.sha256(raw).hexdigest(),
-    )
-    return GraphFile(graph, summary)
+    if format is not None and format not in get_args(Format):
+        raise InputError(f"Unknown format {format!r}. Use one of: {', '.join(get_args(Format))}.")
+    source = Path(path).expanduser()
+    with TemporaryDirectory(prefix="graphgauge-") as folder:
+        scratch, plain = Path(folder), source
+        try:
+            if not source.is_file():
+                # A pipe can be read only once, and readers go back to the start.
+                with source.open("rb") as pipe:
+                    copy_capped(pipe, plain := scratch / "pipe", max_bytes)
+            check_size(plain.stat().st_size, max_bytes)
+            with plain.open("rb") as file:
+                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(f"Cannot read {name or source}: {error.strerror}.") from error
+        format, listing = read_listing(*unpack(plain, name or source.name, scratch, max_bytes), format)
+    return GraphFile(*build(listing, format, direction, sha256))

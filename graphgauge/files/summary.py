@@ -4,9 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Format = Literal[
-    "edgelist", "adjlist", "mtx", "metis", "dimacs", "pajek", "gml", "graphml", "gexf"
-]
+Format = Literal["edgelist", "adjlist", "mtx", "metis", "dimacs", "pajek", "gml", "graphml", "gexf"]
 
 
 class GraphSummary(BaseModel):
@@ -24,7 +22,7 @@ class GraphSummary(BaseModel):
     sha256: str = Field(description="Of the file as given, before decompression.")
     loops: int = Field(0, description="Entries dropped because they join a vertex to itself.")
     duplicates: int = Field(0, description="Entries that repeat an edge, in either direction.")
-    one_way: int = Field(0, description="Entries dropped by direction 'mutual'.")
+    one_way: int = Field(0, description="Edges dropped by direction 'mutual'.")
     title_lines: int = Field(0, description="Lines skipped above the header or the first edge.")
     header: list[str] | None = Field(None, description="Column names, if there was a header.")
     ignored_columns: list[str] = Field([], description="By name, or by position from 1.")

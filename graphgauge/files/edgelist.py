@@ -1,0 +1,226 @@
+"""Edge lists: one edge a line, in any table that people save or type."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphgauge.files import text
+from graphgauge.files.columns import BLANKS, Table
+from graphgauge.files.layout import HASHTAG, Layout, find_layout, is_comment
+from graphgauge.files.listing import BadIdError, Ids, Listing
+from graphgauge.files.rows import COMMENTS, Row, is_number, split_rows, without_tails
+from graphgauge.files.text import Block, Line, LineError, quote
+
+_KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
+_COMMENT_STARTS = "".join(comment[0] for comment in COMMENTS).encode()
+# What a spreadsheet or a data frame leaves in a column of numbers.
+_NOT_AN_ID = re.compile(r"(?i)-|\?|n/?a|<na>|nan|null|none|\\n|-?inf(inity)?|#.*|total|sum|\d+\s.*")
+_LITERALLY = "To read the file as it stands, set format to 'edgelist'."
+
+
+def read_edgelist(path: Path, *, literal: bool = False) -> Listing:
+    """With `literal`, the user has named the format, and doubts about the file are dropped."""
+    number, first_line = next(text.lines(path), (0, ""))
+    konect = match[1] if (match := _KONECT.match(first_line)) else None
+    if konect == "bip":
+        raise LineError.at(
+            number,
+            "this KONECT network is bipartite, so 1 on the left and 1 on the right are different "
+            "vertices. Give one side a prefix, and remove this line.",
+        )
+    reader = _Reader(path, find_layout(path), literal=literal)
+    listing = reader.read()
+    listing.undirected = konect == "sym"
+    return listing
+
+
+class _Reader:
+    def __init__(self, path: Path, layout: Layout, *, literal: bool) -> None:
+        self._path = path
+        self._layout = layout
+        self._literal = literal
+        self._ids = Ids()
+        self._widths: dict[int, int] = {}
+        """Each unusual number of fields, and the first line that has it."""
+
+    def read(self) -> Listing:
+        layout = self._layout
+        keys = list(self._keys())
+        if not self._literal:
+            self._refuse_damaged_numbers(keys)
+            self._refuse_size_line(keys)
+        ends, names = self._ids.number(keys)
+        del keys
+        if self._widths and layout.header is None and not self._literal:
+            self._refuse_adjacency_list(ends)
+
+        labels = layout.header or []
+        labels = [*labels, *[""] * (max([layout.width, *self._widths]) - len(labels))]
+        ignored = [name or str(c + 1) for c, name in enumerate(labels) if c not in layout.columns]
+        notes = []
+        if layout.header is not None:
+            source, target = (quote(layout.header[column]) for column in layout.columns)
+            notes.append(f"Read edges from the columns {source} and {target}.")
+        elif not layout.numeric and len(ends) > 2 and ends[2:].min() > 1:
+            notes.append(
+                f"Line {layout.first_line} was read as an edge, though its ids appear nowhere "
+                "else. If it is a header or a title, put '# ' before it."
+            )
+        return Listing(ends, names, False, layout.title_lines, layout.header, ignored, notes)
+
+    def _blocks(self) -> Iterator[Block]:
+        return text.blocks(self._path, after=self._layout.first_line - 1)
+
+    def _keys(self) -> Iterator[NDArray[np.int64]]:
+        blocks = self._blocks()
+        for block in blocks:
+            if '"' in block[1]:
+                # A quoted field may run on into the next block, so the rest is read as one.
+                yield from self._keys_by_row(chain([block], blocks))
+            elif (keys := self._keys_at_once(block[1])) is not None:
+                yield keys
+            else:
+                yield from self._keys_by_row([block])
+
+    def _keys_at_once(self, block: str) -> NDArray[np.int64] | None:
+        """The keys of a block in which no line needs a decision of its own."""
+        layout = self._layout
+        if layout.separator == BLANKS:
+            block = without_tails(block)
+        width = max(layout.width, len(layout.header or ()))
+        if not (table := Table.find(block, layout.separator, width)):
+            return None
+        if table.begins_with(_COMMENT_STARTS + b" \t").any():
+            return None
+        if (keys := table.integers(layout.columns)) is not None:
+            return keys
+        if layout.separator == BLANKS:
+            fields = block.split()
+        else:
+            fields = block[:-1].replace("\n", layout.separator).split(layout.separator)
+        if len(fields) != table.starts.size:
+            return None
+        ends = [""] * (2 * len(table.starts))
+        ends[::2], ends[1::2] = (fields[column::width] for column in layout.columns)
+        if layout.header is not None and layout.header[layout.columns[1]] in block:
+            if layout.header[layout.columns[1]] in map(str.strip, ends[1::2]):
+                return None
+        try:
+            return np.fromiter(map(self._ids.__getitem__, ends), np.int64, len(ends))
+        except BadIdError:
+            return None
+
+    def _keys_by_row(self, blocks: Iterable[Block]) -> Iterator[NDArray[np.int64]]:
+        ids, (source, target) = self._ids, self._layout.columns
+        keys = array("q")
+        for number, row in self._rows(blocks):
+            try:
+                keys.append(ids[row[source]])
+                keys.append(ids[row[target]])
+            except BadIdError as error:
+                raise LineError.at(number, str(error)) from None
+            if len(keys) >= 2**16:
+                yield np.frombuffer(keys, np.int64)
+                keys = array("q")
+        yield np.frombuffer(keys, np.int64)
+
+    def _rows(self, blocks: Iterable[Block]) -> Iterator[Row]:
+        """The rows that are edges."""
+        layout = self._layout
+        header, width, last = layout.header, layout.width, max(layout.columns)
+        lines = filter(self._holds_fields, text.lines_of(blocks))
+        for number, row in split_rows(lines, layout.separator):
+            if header and header[0] == row[0].strip() and [*map(str.strip, row)] == header:
+                continue  # files joined end to end repeat it
+            if len(row) != width or width <= last or (header and width > len(header)):
+                self._check_width(number, row)
+            yield number, row
+
+    def _holds_fields(self, line: Line) -> bool:
+        layout, content = self._layout, line[1].lstrip()
+        if not content.startswith(COMMENTS) or not is_comment(content, hashtags=layout.hashtags):
+            return True
+        could_be_edge = content.count(layout.separator) == layout.width - 1
+        if could_be_edge and HASHTAG.match(content) and layout.separator != BLANKS:
+            if not layout.numeric or not content[1].isdigit():
+                raise LineError.at(
+                    line[0],
+                    f"{quote(content)} could be a comment or an edge. For a comment, put a space "
+                    "after the #; for an id, put it in double quotes.",
+                )
+        return False
+
+    def _check_width(self, number: int, row: list[str]) -> None:
+        layout = self._layout
+        shown = quote(layout.separator.join(row))
+        if len(row) <= max(layout.columns):
+            raise LineError.at(
+                number,
+                f"{shown} lacks one of the two ids of an edge. Complete or remove the line, or, if "
+                "the file lists each vertex with its neighbors, set format to 'adjlist'.",
+            )
+        usual = layout.width if layout.header is None else len(layout.header)
+        # Spare numbers are weights. Spare words are likely the rest of an id cut at a separator.
+        cut = len(row) > usual and (layout.header is not None or not all(map(is_number, row[2:])))
+        if layout.separator == BLANKS and len(row) < usual and layout.header is None:
+            cut = not layout.numeric and layout.spare_words
+        if cut and not self._literal:
+            raise LineError.at(
+                number,
+                f"{shown} has {len(row)} fields, where {usual} were expected. Put an id that holds "
+                "the separator in double quotes. To ignore the spare fields, set format to "
+                "'edgelist'; if they are more neighbors, set it to 'adjlist'.",
+            )
+        self._widths.setdefault(len(row), number)
+
+    def _refuse_adjacency_list(self, ends: NDArray[np.int32]) -> None:
+        """Rows of two lengths are edges with an optional weight, if some vertex begins two rows."""
+        widths = {self._layout.width, *self._widths}
+        if len(widths) > 2 or np.bincount(ends[::2]).max() == 1:
+            width, number = next(iter(self._widths.items()))
+            raise LineError.at(
+                number,
+                f"it has {width} fields, where others have {self._layout.width}. Set format to "
+                "'edgelist' if only the first two are ids, to 'adjlist' if each line is a vertex "
+                "and its neighbors, or to 'metis'.",
+            )
+
+    def _refuse_damaged_numbers(self, keys: list[NDArray[np.int64]]) -> None:
+        """Among numeric ids, "NaN" would become a hub, and "7.0" a second copy of vertex 7."""
+        words = self._ids.words
+        if not words or not all(is_number(w) or _NOT_AN_ID.fullmatch(w) for w in words):
+            return
+        integers = np.concatenate(keys)
+        if integers.max() < 0 and not any(map(is_number, words)):
+            return
+        whole = {int(m[1]): w for w in words if (m := re.fullmatch(r"([0-9]{1,18})\.0+", w))}
+        twins = [whole[key] for key in np.intersect1d(list(whole), integers).tolist()]
+        doubts = chain(
+            ((w, "is not an id, where all others are numbers") for w in words if not is_number(w)),
+            ((w, "is a rounded number, not an id") for w in words if re.search("[eE][-+]", w)),
+            ((w, f"and {w.partition('.')[0]!r} would be two vertices") for w in twins),
+        )
+        for word, cause in doubts:
+            key, columns = self._ids[word], self._layout.columns
+            rows = self._rows(self._blocks())
+            number = next(n for n, row in rows if any(self._ids[row[c]] == key for c in columns))
+            raise LineError.at(number, f"{quote(word)} {cause}. Correct the line. {_LITERALLY}")
+
+    def _refuse_size_line(self, keys: list[NDArray[np.int64]]) -> None:
+        """Some lists open with "vertices edges", which has the form of an edge."""
+        following = sum(map(len, keys)) // 2 - 1
+        if self._layout.header is not None or following < 3 or keys[0][1] != following:
+            return
+        vertices, rest = keys[0][0], np.concatenate(keys)[2:]
+        if rest.min() >= 0 and vertices - rest.max() in (0, 1):
+            if following >= 10 or following not in rest:
+                raise LineError.at(
+                    self._layout.first_line,
+                    f"'{vertices} {following}' could be an edge, or the numbers of vertices and "
+                    f"edges. If it is not an edge, put '# ' before it. {_LITERALLY}",
+                )

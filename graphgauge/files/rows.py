@@ -1,0 +1,73 @@
+"""Lines into fields: which separator a file uses, and splitting by it."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+
+from graphgauge.files.columns import BLANKS
+from graphgauge.files.text import Line, LineError
+
+Row = tuple[int, list[str]]
+"""The line a row starts on, and its fields."""
+
+COMMENTS = ("#", "%", "// ", "```")
+
+# Rarest in ordinary text first: it decides ties.
+_SEPARATORS = "\t;|,"
+_QUOTED = re.compile(r'"[^"]*"')
+# The attributes that networkx writes after an edge, or a comment at the end of a line.
+_TAIL = re.compile(r'[ \t](?:\{(?:[\'"].*)?\}|#[ \t][^"\n]*)[ \t]*$', re.MULTILINE)
+# Marks of a field cut at the wrong separator. "Doe, J" is a name, but "a,b" and "1 2" are not.
+_MISCUT = re.compile(r"[\t;|]|,(?! )|^\d+ +[\d.]+(?: |$)")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+
+
+def is_number(field: str) -> bool:
+    return _NUMBER.fullmatch(field) is not None
+
+
+def without_tails(text: str) -> str:
+    """Blank-separated lines without what follows their fields."""
+    return _TAIL.sub("", text) if "{" in text or "#" in text else text
+
+
+def find_separator(sample: list[Line]) -> str:
+    """The separator that cuts most lines into two believable ids."""
+    lines = [_QUOTED.sub("q", without_tails(line[:2000])) for _, line in sample[-200:]]
+
+    def score(separator: str | None) -> tuple[int, int]:
+        rows = [row for line in lines if len(row := line.split(separator, 2)[:2]) == 2]
+        return sum(not any(_MISCUT.search(f.strip(" ")) for f in row) for row in rows), len(rows)
+
+    best = max(_SEPARATORS, key=score)
+    (clean, split), (clean_by_blanks, _) = score(best), score(None)
+    # Titles and names hold spaces too, so blanks must win by a wide margin.
+    return best if split and 2 * clean >= clean_by_blanks + bool(clean_by_blanks) else BLANKS
+
+
+def split_rows(lines: Iterable[Line], separator: str) -> Iterator[Row]:
+    """The rows of `lines`, without empty fields at their ends. Empty rows are left out."""
+    start = 0
+
+    def feed() -> Iterator[str]:
+        nonlocal start
+        for number, line in lines:
+            start = start or number
+            if separator == BLANKS:
+                yield without_tails(line).replace("\t", BLANKS).strip() + "\n"
+            else:
+                yield line.rstrip(" ") + "\n"
+
+    try:
+        for row in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+            while row and not row[-1].strip():
+                row.pop()
+            if row:
+                yield start, row
+            start = 0
+    except csv.Error as error:
+        raise LineError.at(
+            start,
+            f"a field is too long or its quotes do not close ({error}). Write a quote inside "
+            'an id twice, and put the whole id in quotes: "Al ""Weird"" Young".',
+        ) from None
