@@ -1,6 +1,7 @@
 """The base class and field types shared by everything that users write in a job."""
 
-from typing import Annotated, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -48,17 +49,24 @@ Secret = Annotated[SecretStr, PlainSerializer(_hide_unless_revealed, return_type
 _REMEDIES = {
     "extra_forbidden": "there is no such field; check its spelling or remove it",
     "missing": "it is required; add it",
+    "union_tag_invalid": "its {discriminator} must be one of {expected_tags}",  # pydantic's own text repeats the input
+    "union_tag_not_found": "it needs a {discriminator}; add it",
 }
 
 
 def explain(error: ValidationError) -> InputError:
     """A validation failure as one message that names each field."""
+    return explain_faults(error.errors(include_input=False))
+
+
+def explain_faults(found: Sequence[Mapping[str, Any]]) -> InputError:
     faults = []
-    for fault in error.errors(include_input=False)[:10]:
+    for fault in found[:10]:
         path = [str(part) for part in fault["loc"]]
         if path[:1] in (["source"], ["method"]):  # drop the tags that chose the union's member
             del path[1 : 3 if path[1:2] == ["generated"] else 2]
-        faults.append((".".join(path), _REMEDIES.get(fault["type"], fault["msg"].removeprefix("Value error, "))))
+        remedy = _REMEDIES.get(fault["type"], "").format_map(fault.get("ctx", {}))
+        faults.append((".".join(path), remedy or fault["msg"].removeprefix("Value error, ")))
     message = " ".join(f"{field or 'input'}: {text.rstrip('.')}." for field, text in faults)
     return InputError(message, field=faults[0][0] or None)
 

@@ -1,0 +1,40 @@
+"""The HTTP API."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from starlette.types import ASGIApp
+
+from app.api import graphs, jobs, operations, pages
+from app.api.context import Context
+from app.api.description import DESCRIPTION, DescribedApp
+from app.api.guards import AccessGuard, BodyGuard
+from app.api.problems import HANDLERS
+from app.demo import Demo
+from app.settings import ServiceSettings
+from workers.jobs import Jobs
+
+
+@asynccontextmanager
+async def open_api(
+    settings: ServiceSettings, demo: Demo | None = None
+) -> AsyncIterator[tuple[ASGIApp, Callable[[], None]]]:
+    """The application, and a function that ends its event streams so that a server can stop."""
+    app = DescribedApp(
+        title="graphgauge",
+        version=version("graphgauge"),
+        description=DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        exception_handlers=dict(HANDLERS),
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for module in (jobs, graphs, operations):
+        app.include_router(module.router)
+    pages.add_to(app)
+    app.add_middleware(BodyGuard, max_upload_bytes=settings.max_upload_bytes)
+    app.add_middleware(AccessGuard, token=settings.token)
+    async with Jobs(settings) as store:
+        context = app.state.context = Context(settings, store, demo)
+        yield app, context.streams.end

@@ -1,0 +1,135 @@
+"""Routes that submit, show and steer jobs."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, Header, Path, Query, Response
+from fastapi.responses import StreamingResponse
+from fastapi.sse import EventSourceResponse
+
+from app.api.context import Service
+from app.api.description import JOB_EXAMPLES, RESUME_EXAMPLES
+from app.api.problems import documented
+from graphgauge.job import Job, JobPage, JobSpec, Resume, Status
+from workers.errors import NotFound, StoreUnavailable
+from workers.views import VertexVisits
+
+router = APIRouter(prefix="/jobs", tags=["Jobs"])
+
+JobId = Annotated[str, Path(alias="id", description="The job's id.")]
+
+_MISSING = {404: "There is no such job."}
+_FULL = {429: "Too many jobs are unfinished. Try again later."}
+_LOCATION = {"headers": {"Location": {"description": "The job's path.", "schema": {"type": "string"}}}}
+
+
+@router.post(
+    "",
+    status_code=202,
+    response_description="The job, stored and queued.",
+    responses={202: _LOCATION}
+    | documented(
+        {
+            409: "The first request with this Idempotency-Key is still being answered.",
+            422: "The job is wrong, its source cannot be read, or the Idempotency-Key came with another body.",
+        }
+        | _FULL
+    ),
+)
+async def submit_job(
+    service: Service,
+    response: Response,
+    spec: Annotated[JobSpec, Body(openapi_examples=JOB_EXAMPLES)],
+    idempotency_key: Annotated[
+        str | None,
+        Header(alias="Idempotency-Key", max_length=255, description="Sent again, it replays the first answer."),
+    ] = None,
+) -> Job:
+    """Start estimating a network. Only `source` is always required; a remote source needs `start` too."""
+    job = await service.jobs.submit(spec, idempotency_key or None)
+    response.headers["Location"] = f"/jobs/{job.id}"
+    return job
+
+
+@router.get("", responses=documented({422: "A parameter is wrong."}))
+async def list_jobs(
+    service: Service,
+    status: Annotated[tuple[Status, ...], Query(description="Only jobs with one of these statuses.")] = (),
+    limit: Annotated[int, Query(ge=1, le=1000)] = 50,
+    cursor: Annotated[str | None, Query(description="`next_cursor` from the page before.")] = None,
+) -> JobPage:
+    """Jobs, newest first, without `progress.history`."""
+    return await service.jobs.list(cursor=cursor or None, limit=limit, status=status)
+
+
+@router.get("/{id}", responses=documented(_MISSING))
+async def get_job(service: Service, job_id: JobId) -> Job:
+    """The job's status and progress, and its result once there is one."""
+    return await service.jobs.get(job_id)
+
+
+@router.get(
+    "/{id}/events",
+    response_class=EventSourceResponse,
+    response_description="Server-sent events, each with the whole job as JSON.",
+    responses=documented(_MISSING),
+    dependencies=[Depends(get_job)],  # a 404 must come before the stream's 200
+)
+async def watch_job(service: Service, job_id: JobId) -> AsyncIterator[Job]:
+    """The job now and after each change. The stream ends when the job stops; if it ends earlier, connect again."""
+    changes = service.jobs.watch(job_id)
+    with suppress(NotFound, StoreUnavailable):
+        while job := await service.streams.next(changes):
+            yield job
+
+
+@router.get(
+    "/{id}/visits/{vertex:path}",
+    responses=documented({404: "There is no such job or vertex.", 409: "The job's crawl has expired."}),
+)
+async def get_visits(
+    service: Service, job_id: JobId, vertex: Annotated[str, Path(description="The vertex's id, percent-encoded.")]
+) -> VertexVisits:
+    """Which walkers visited one vertex, and when."""
+    return await service.jobs.visits(job_id, vertex)
+
+
+@router.get(
+    "/{id}/trace",
+    response_class=StreamingResponse,
+    responses={200: {"description": "The trace.", "content": {"application/json": {"schema": {"type": "object"}}}}}
+    | documented(_MISSING | {409: "The job has not stopped, or its crawl has expired."}),
+)
+async def export_trace(service: Service, job_id: JobId) -> StreamingResponse:
+    """The lists read and the visits made, with ids replaced by numbers. `graphgauge recompute` reads it."""
+    pieces = await service.jobs.trace(job_id)  # past this line the id is one of ours, and safe in a header
+    headers = {"Content-Disposition": f'attachment; filename="graphgauge-{job_id}.json"'}
+    return StreamingResponse(pieces, headers=headers, media_type="application/json")
+
+
+@router.post("/{id}/cancel", responses=documented(_MISSING))
+async def cancel_job(service: Service, job_id: JobId) -> Job:
+    """Stop the job, keeping its work and its result so far. A job that has stopped stays as it is."""
+    return await service.jobs.cancel(job_id)
+
+
+@router.post(
+    "/{id}/resume",
+    status_code=202,
+    response_description="The job, queued again.",
+    responses=documented(
+        _MISSING | _FULL | {409: "The job has not stopped, is exact, or has expired.", 422: "A change is wrong."}
+    ),
+)
+async def resume_job(
+    service: Service, job_id: JobId, changes: Annotated[Resume | None, Body(openapi_examples=RESUME_EXAMPLES)] = None
+) -> Job:
+    """Go on with a stopped job, reusing everything that it fetched."""
+    return await service.jobs.resume(job_id, changes or Resume())
+
+
+@router.delete("/{id}", status_code=204, responses=documented(_MISSING))
+async def delete_job(service: Service, job_id: JobId) -> None:
+    """Stop the job and remove it, with its result and everything that it fetched."""
+    await service.jobs.delete(job_id)

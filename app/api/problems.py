@@ -1,0 +1,77 @@
+"""Every failure as an RFC 9457 problem document."""
+
+from collections.abc import Callable, Coroutine, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from graphgauge.errors import GaugeError
+from graphgauge.job import Problem
+from graphgauge.model import explain_faults
+from workers.errors import Conflict, NotFound, QueueFull, StoreUnavailable
+
+MEDIA_TYPE = "application/problem+json"
+RETRY_SECONDS = 5
+
+_STATUSES = {NotFound: 404, Conflict: 409, QueueFull: 429, StoreUnavailable: 503, GaugeError: 422}
+"""The first match counts."""
+
+_ROUTING = {
+    404: "There is no such route. /docs lists them all.",
+    405: "This route does not take that method. The Allow header lists those that it takes.",
+}
+
+
+def problem(
+    status: int, detail: str, *, field: str | None = None, headers: Mapping[str, str] | None = None
+) -> Response:
+    # A remote reply or a file's name can put a lone surrogate in a message.
+    detail = detail.encode(errors="backslashreplace").decode()
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, field=field)
+    if status in (429, 503):
+        headers = {"Retry-After": str(RETRY_SECONDS), **(headers or {})}
+    return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
+
+
+def documented(meanings: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
+    """OpenAPI responses for problems."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {status: {"description": meaning, "content": content} for status, meaning in meanings.items()}
+
+
+async def _refused(request: Request, error: GaugeError) -> Response:
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return problem(status, str(error), field=error.field)
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI begins each location with `body`, `query` or `header`, which users do not write."""
+    faults = [fault | {"loc": fault["loc"][1:]} for fault in error.errors()]
+    if not faults[0]["loc"] and faults[0]["type"] in ("missing", "model_attributes_type"):
+        return problem(422, "The body must be a JSON object. /docs has examples.")
+    return await _refused(request, explain_faults(faults))
+
+
+async def _http(request: Request, error: HTTPException) -> Response:
+    return problem(error.status_code, _ROUTING.get(error.status_code, error.detail), headers=error.headers)
+
+
+async def _cut_short(request: Request, error: ClientDisconnect) -> Response:
+    return problem(400, "The connection closed before the body ended. Send it again.")
+
+
+async def _bug(request: Request, error: Exception) -> Response:
+    return problem(500, "graphgauge has a fault. The server's log has the details; please report them.")
+
+
+HANDLERS: Mapping[Any, Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {
+    GaugeError: _refused,
+    RequestValidationError: _invalid,
+    HTTPException: _http,
+    ClientDisconnect: _cut_short,
+    Exception: _bug,
+}

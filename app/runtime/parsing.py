@@ -1,0 +1,49 @@
+"""Reads an uploaded file in a process of its own.
+
+A parser holds the interpreter's lock for seconds and can run out of memory; neither may befall the API.
+The child answers through files beside the upload.
+"""
+
+import asyncio
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from app.runtime.children import child
+from graphgauge.errors import InputError
+from graphgauge.files import GraphFile, GraphSummary, read_graph
+
+
+async def parse_upload(upload: Path, options: dict[str, Any]) -> GraphFile:
+    """`options` are `read_graph`'s. Leaves files in the upload's folder, which the caller removes."""
+    async with child(__name__, str(upload), json.dumps(options), environment={"TMPDIR": str(upload.parent)}) as parser:
+        if await parser.wait():
+            raise InputError(
+                "The file could not be read; it may need more memory than the server has. "
+                "Try it with `graphgauge inspect`."
+            )
+    return await asyncio.to_thread(_collect, upload)
+
+
+def _collect(upload: Path) -> GraphFile:
+    from graphgauge.graph import Graph
+
+    answer = json.loads(upload.with_name("answer").read_bytes())
+    if "error" in answer:
+        raise InputError(answer["error"], field=answer["field"])
+    return GraphFile(Graph.from_bytes(upload.with_name("graph").read_bytes()), GraphSummary.model_validate(answer))
+
+
+def _parse(upload: Path, options: dict[str, Any]) -> None:
+    try:
+        file = read_graph(upload, **options)
+        upload.with_name("graph").write_bytes(file.graph.to_bytes())
+        answer = file.summary.model_dump()
+    except InputError as error:
+        answer = {"error": str(error), "field": error.field}
+    upload.with_name("answer").write_text(json.dumps(answer), encoding="ascii")
+
+
+if __name__ == "__main__":
+    _parse(Path(sys.argv[1]), json.loads(sys.argv[2]))
