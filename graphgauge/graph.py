@@ -19,6 +19,7 @@ Direction = Literal["either", "mutual"]
 
 MAX_VERTICES = 2**31 - 1
 
+_BATCH = 2**16
 _MAGIC = b"ggraph"
 _VERSION = 1
 # Magic, version, vertices, arcs, bytes of names. The arrays follow, little-endian.
@@ -49,7 +50,7 @@ class Names:
     def pack(cls, names: Iterable[str]) -> Names:
         """Pack names that are already known to differ."""
         packed, remaining = [], iter(names)
-        while batch := list(islice(remaining, 2**16)):
+        while batch := list(islice(remaining, _BATCH)):
             packed.append(cls.TERMINATOR.join([*map(_encode, batch), b""]))
         return cls(b"".join(packed))
 
@@ -264,23 +265,28 @@ def _symmetric_arcs(
     tails: NDArray[np.integer[Any]], heads: NDArray[np.integer[Any]], direction: Direction
 ) -> NDArray[np.int64]:
     """Both arcs of every edge as `tail << 32 | head`, sorted, each once."""
-    proper = tails != heads
-    if not proper.all():
-        tails, heads = tails[proper], heads[proper]
     arcs = np.empty(2 * len(tails), np.int64)
     forward, backward = np.split(arcs, 2)
     for half, first, second in ((forward, tails, heads), (backward, heads, tails)):
         half[:] = first
         half <<= 32
         np.bitwise_or(half, second, out=half, dtype=np.int64, casting="unsafe")
+        half[first == second] = -1  # loops sort to the front, where they are cut off
     if direction == "either":
-        return sorted_distinct(arcs)
-    return np.intersect1d(sorted_distinct(forward), sorted_distinct(backward), assume_unique=True)
+        arcs = sorted_distinct(arcs)
+    else:
+        arcs = np.intersect1d(sorted_distinct(forward), sorted_distinct(backward), assume_unique=True)
+    return arcs[np.searchsorted(arcs, 0) :]
 
 
 def sorted_distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Like `np.unique`, which hashes and copies, but sorting `values` in place."""
+    """Like `np.unique`, but within the memory of `values`, which it overwrites."""
     values.sort()
     fresh = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=fresh[1:])
-    return values if fresh.all() else values[fresh]
+    kept = 0
+    for start in range(0, len(values), _BATCH):
+        piece = values[start : start + _BATCH][fresh[start : start + _BATCH]]
+        values[kept : kept + len(piece)] = piece
+        kept += len(piece)
+    return values[:kept]

@@ -30,7 +30,7 @@ def read_adjlist(path: Path) -> Listing:
         if at >= titles:
             keys.extend([ids.key(field, number) for field in row])
             lengths.append(len(row))
-    numbers, names = ids.number([np.asarray(keys, np.int64)])
+    numbers, names = ids.number(np.asarray(keys))
     counts = np.asarray(lengths)
     firsts = np.cumsum(counts) - counts
     ends = np.stack([np.repeat(numbers[firsts], counts - 1), np.delete(numbers, firsts)], axis=1)

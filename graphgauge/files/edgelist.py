@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from graphgauge.files import text
 from graphgauge.files.columns import BLANKS, Table
+from graphgauge.files.doubts import damaged_number, notes_on_ids, opens_with_sizes
 from graphgauge.files.layout import HASHTAG, Layout, find_layout, is_comment
 from graphgauge.files.listing import BadIdError, Ids, Listing
 from graphgauge.files.rows import COMMENTS, Row, is_number, split_rows, without_tails
@@ -18,8 +19,6 @@ from graphgauge.files.text import Block, Line, LineError, quote
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _COMMENT_STARTS = "".join(comment[0] for comment in COMMENTS).encode()
-# What a spreadsheet or a data frame leaves in a column of numbers.
-_NOT_AN_ID = re.compile(r"(?i)-|\?|n/?a|<na>|nan|null|none|\\n|-?inf(inity)?|#.*|total|sum|\d+\s.*")
 _LITERALLY = "To read the file as it stands, set format to 'edgelist'."
 
 
@@ -50,10 +49,9 @@ class _Reader:
 
     def read(self) -> Listing:
         layout = self._layout
-        keys = list(self._keys())
+        keys = self._keys()
         if not self._literal:
-            self._refuse_damaged_numbers(keys)
-            self._refuse_size_line(keys)
+            self._refuse_doubtful(keys)
         ends, names = self._ids.number(keys)
         del keys
         if self._widths and layout.header is None and not self._literal:
@@ -62,7 +60,7 @@ class _Reader:
         labels = layout.header or []
         labels = [*labels, *[""] * (max([layout.width, *self._widths]) - len(labels))]
         ignored = [name or str(c + 1) for c, name in enumerate(labels) if c not in layout.columns]
-        notes = []
+        notes = notes_on_ids(self._ids.words, len(names))
         if layout.header is not None:
             source, target = (quote(layout.header[column]) for column in layout.columns)
             notes.append(f"Read edges from the columns {source} and {target}.")
@@ -76,16 +74,18 @@ class _Reader:
     def _blocks(self) -> Iterator[Block]:
         return text.blocks(self._path, after=self._layout.first_line - 1)
 
-    def _keys(self) -> Iterator[NDArray[np.int64]]:
+    def _keys(self) -> NDArray[np.int64]:
+        keys = array("q")
         blocks = self._blocks()
         for block in blocks:
             if '"' in block[1]:
                 # A quoted field may run on into the next block, so the rest is read as one.
-                yield from self._keys_by_row(chain([block], blocks))
-            elif (keys := self._keys_at_once(block[1])) is not None:
-                yield keys
+                self._add_rows(keys, chain([block], blocks))
+            elif (at_once := self._keys_at_once(block[1])) is not None:
+                keys.frombytes(at_once.tobytes())
             else:
-                yield from self._keys_by_row([block])
+                self._add_rows(keys, [block])
+        return np.asarray(keys)
 
     def _keys_at_once(self, block: str) -> NDArray[np.int64] | None:
         """The keys of a block in which no line needs a decision of its own."""
@@ -107,27 +107,22 @@ class _Reader:
             return None
         ends = [""] * (2 * len(table.starts))
         ends[::2], ends[1::2] = (fields[column::width] for column in layout.columns)
-        if layout.header is not None and layout.header[layout.columns[1]] in block:
-            if layout.header[layout.columns[1]] in map(str.strip, ends[1::2]):
-                return None
+        heading = layout.header[layout.columns[1]] if layout.header else None
+        if heading and heading in block and heading in map(str.strip, ends[1::2]):
+            return None
         try:
             return np.fromiter(map(self._ids.__getitem__, ends), np.int64, len(ends))
         except BadIdError:
             return None
 
-    def _keys_by_row(self, blocks: Iterable[Block]) -> Iterator[NDArray[np.int64]]:
+    def _add_rows(self, keys: "array[int]", blocks: Iterable[Block]) -> None:
         ids, (source, target) = self._ids, self._layout.columns
-        keys = array("q")
         for number, row in self._rows(blocks):
             try:
                 keys.append(ids[row[source]])
                 keys.append(ids[row[target]])
             except BadIdError as error:
                 raise LineError.at(number, str(error)) from None
-            if len(keys) >= 2**16:
-                yield np.frombuffer(keys, np.int64)
-                keys = array("q")
-        yield np.frombuffer(keys, np.int64)
 
     def _rows(self, blocks: Iterable[Block]) -> Iterator[Row]:
         """The rows that are edges."""
@@ -145,14 +140,13 @@ class _Reader:
         layout, content = self._layout, line[1].lstrip()
         if not content.startswith(COMMENTS) or not is_comment(content, hashtags=layout.hashtags):
             return True
-        could_be_edge = content.count(layout.separator) == layout.width - 1
-        if could_be_edge and HASHTAG.match(content) and layout.separator != BLANKS:
-            if not layout.numeric or not content[1].isdigit():
-                raise LineError.at(
-                    line[0],
-                    f"{quote(content)} could be a comment or an edge. For a comment, put a space "
-                    "after the #; for an id, put it in double quotes.",
-                )
+        fits = layout.separator != BLANKS and content.count(layout.separator) == layout.width - 1
+        if fits and HASHTAG.match(content) and not (layout.numeric and content[1].isdigit()):
+            raise LineError.at(
+                line[0],
+                f"{quote(content)} could be a comment or an edge. For a comment, put a space "
+                "after the #; for an id, put it in double quotes.",
+            )
         return False
 
     def _check_width(self, number: int, row: list[str]) -> None:
@@ -190,37 +184,15 @@ class _Reader:
                 "and its neighbors, or to 'metis'.",
             )
 
-    def _refuse_damaged_numbers(self, keys: list[NDArray[np.int64]]) -> None:
-        """Among numeric ids, "NaN" would become a hub, and "7.0" a second copy of vertex 7."""
-        words = self._ids.words
-        if not words or not all(is_number(w) or _NOT_AN_ID.fullmatch(w) for w in words):
-            return
-        integers = np.concatenate(keys)
-        if integers.max() < 0 and not any(map(is_number, words)):
-            return
-        whole = {int(m[1]): w for w in words if (m := re.fullmatch(r"([0-9]{1,18})\.0+", w))}
-        twins = [whole[key] for key in np.intersect1d(list(whole), integers).tolist()]
-        doubts = chain(
-            ((w, "is not an id, where all others are numbers") for w in words if not is_number(w)),
-            ((w, "is a rounded number, not an id") for w in words if re.search("[eE][-+]", w)),
-            ((w, f"and {w.partition('.')[0]!r} would be two vertices") for w in twins),
-        )
-        for word, cause in doubts:
+    def _refuse_doubtful(self, keys: NDArray[np.int64]) -> None:
+        if damage := damaged_number(self._ids.words, keys):
+            word, cause = damage
             key, columns = self._ids[word], self._layout.columns
-            rows = self._rows(self._blocks())
-            number = next(n for n, row in rows if any(self._ids[row[c]] == key for c in columns))
+            number = next(n for n, row in self._rows(self._blocks()) if any(self._ids[row[c]] == key for c in columns))
             raise LineError.at(number, f"{quote(word)} {cause}. Correct the line. {_LITERALLY}")
-
-    def _refuse_size_line(self, keys: list[NDArray[np.int64]]) -> None:
-        """Some lists open with "vertices edges", which has the form of an edge."""
-        following = sum(map(len, keys)) // 2 - 1
-        if self._layout.header is not None or following < 3 or keys[0][1] != following:
-            return
-        vertices, rest = keys[0][0], np.concatenate(keys)[2:]
-        if rest.min() >= 0 and vertices - rest.max() in (0, 1):
-            if following >= 10 or following not in rest:
-                raise LineError.at(
-                    self._layout.first_line,
-                    f"'{vertices} {following}' could be an edge, or the numbers of vertices and "
-                    f"edges. If it is not an edge, put '# ' before it. {_LITERALLY}",
-                )
+        if self._layout.header is None and opens_with_sizes(keys):
+            raise LineError.at(
+                self._layout.first_line,
+                "this could be an edge, or the numbers of vertices and edges. "
+                f"If it is not an edge, put '# ' before it. {_LITERALLY}",
+            )

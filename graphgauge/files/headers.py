@@ -3,8 +3,8 @@
 import re
 
 _ROLES = (
-    ({"source", "src", "from", "origin", "sender"}, {"target", "tgt", "dst", "dest", "to"}),
-    ({"source", "src", "from", "origin", "sender"}, {"destination", "receiver", "recipient"}),
+    ({"source", "src", "from", "origin"}, {"target", "tgt", "dst", "dest", "destination", "to"}),
+    ({"sender"}, {"receiver", "recipient"}),
     ({"follower"}, {"followee", "followed", "following"}),
     ({"citing"}, {"cited"}),
     ({"parent"}, {"child"}),
@@ -13,11 +13,13 @@ _ROLES = (
     ({"ego"}, {"alter"}),
     ({"start"}, {"end"}),
 )
-_VERTEX_WORDS = frozenset(
-    ["node", "vertex", "user", "userid", "account", "id", "name", "person", "people", "friend", "follower", "followee", "author", "coauthor", "actor", "character", "member", "contact", "neighbor", "neighbour", "gene", "protein", "page", "item", "city", "airport", "country", "word", "entity", "source", "target", "src", "dst", "from", "to", "u", "v"]
+_VERTEX_WORD = re.compile(
+    "node|vertex|user|userid|account|id|name|person|friend|follower|followee|author|coauthor|actor|character|member|"
+    "contact|neighbou?r|gene|protein|page|item|city|airport|country|word|entity|source|target|src|dst|from|to|u|v"
 )
-_ATTRIBUTE_WORDS = frozenset(
-    ["weight", "weights", "value", "count", "score", "rating", "cost", "distance", "length", "time", "timestamp", "date", "datetime", "year", "type", "kind", "sign", "relation", "relationship", "edge", "index", "row", "unnamed"]
+_ATTRIBUTE_WORD = re.compile(
+    "weights?|value|count|score|rating|cost|distance|length|time|timestamp|date|datetime|year|type|kind|sign|"
+    "relation|relationship|edge|index|row|unnamed"
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -27,6 +29,10 @@ def _words(name: str) -> set[str]:
     return {word.lower() for word in _WORD.findall(name)}
 
 
+def _is_attribute(name: str) -> bool:
+    return any(map(_ATTRIBUTE_WORD.fullmatch, _words(name)))
+
+
 def named_ends(names: list[str]) -> tuple[int, int] | None:
     """The two columns named as a pair, such as "source" and "target"."""
     words = [_words(name) for name in names]
@@ -34,7 +40,7 @@ def named_ends(names: list[str]) -> tuple[int, int] | None:
     order = sorted(range(len(names)), key=lambda column: len(words[column] - {"id", "node"}))
     for roles in _ROLES:
         source, target = (
-            next((c for c in order if words[c] & role and not words[c] & _ATTRIBUTE_WORDS), None) for role in roles
+            next((c for c in order if words[c] & role and not _is_attribute(names[c])), None) for role in roles
         )
         if source is not None and target is not None and source != target:
             return source, target
@@ -44,17 +50,17 @@ def named_ends(names: list[str]) -> tuple[int, int] | None:
 def is_vertex_name(name: str) -> bool:
     """Whether `name` is only words like "node" or "friend", perhaps with a 1, 2, A or B."""
     words = _words(name) - {"a", "b", "first", "second"}
-    return bool(words) and words <= _VERTEX_WORDS and re.sub(r"\D", "", name) in ("", "0", "1", "2")
+    return bool(words) and all(map(_VERTEX_WORD.fullmatch, words)) and re.sub(r"\D", "", name) in ("", "0", "1", "2")
 
 
 def end_columns(names: list[str]) -> tuple[int, int] | None:
     """The columns of a header that hold the ends of an edge; None if there are not two."""
     if ends := named_ends(names):
         return ends
-    columns = [c for c, name in enumerate(names) if name and not _words(name) & _ATTRIBUTE_WORDS]
-    for spare in ("label", "id"):
-        if len(columns) > 2 or spare == "label":
-            columns = [c for c in columns if names[c].lower() != spare]
+    columns = [c for c, name in enumerate(names) if name and not _is_attribute(name)]
+    columns = [c for c in columns if names[c].lower() != "label"]
+    if len(columns) > 2:  # then "id" numbers the edges
+        columns = [c for c in columns if names[c].lower() != "id"]
     likely = [c for c in columns if is_vertex_name(names[c])]
     if len(likely) >= 2:
         columns = likely

@@ -15,6 +15,8 @@ from graphgauge.files.text import Line, LineError, quote
 
 MAX_TITLE_LINES = 30
 
+_WHAT_AN_EDGE_IS = "An edge is two ids, separated by a comma, tab, space, semicolon or bar."
+
 HASHTAG = re.compile(r"#[^\s#]")
 _ARROW = re.compile(r"<?[-=]+>?|[→↔–—]")
 _ZERO = re.compile(r"0(\.0*)?(e\+0+)?")
@@ -52,6 +54,9 @@ def find_layout(path: Path) -> Layout:
     if not rows:
         raise InputError("The file has no edges: it is empty, or holds only comments.")
 
+    if all(len(row) < 2 for _, row in rows):
+        raise LineError.at(rows[0][0], f"{quote(rows[0][1][0])} is not an edge. {_WHAT_AN_EDGE_IS}")
+
     top = _Top([row for _, row in rows], separator)
     at = top.find_header()
     header = None if at is None else top.rows[at]
@@ -60,8 +65,7 @@ def find_layout(path: Path) -> Layout:
     if not body:
         raise LineError.at(
             rows[-1][0],
-            f"the file has no edges after {quote(separator.join(top.rows[-1]))}. "
-            "An edge is two ids, separated by a comma, tab, space, semicolon or bar.",
+            f"the file has no edges after {quote(separator.join(top.rows[-1]))}. {_WHAT_AN_EDGE_IS}",
         )
     _refuse_matrix(body, header)
     columns = _unnamed_columns(body) if header is None else end_columns(header)
@@ -148,6 +152,8 @@ class _Top:
                 return True
             # "from_7,to_9" is an edge when the rows below look the same.
             return not self._recurs(names) and not any(named_ends(r) for r in below[:3] if r != row)
+        if first_fitting and not row[0] and len(row) > 2 and len({r[0] for r in below}) == len(below):
+            return True  # above a column of row labels, as a data frame is saved
         if self._recurs(row[:2]) or any(map(is_number, row[:2])):
             return False
         worded = [

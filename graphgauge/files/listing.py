@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +13,7 @@ from graphgauge.graph import Names, sorted_distinct
 
 MAX_ID_LENGTH = 4096
 
+_BATCH = 2**16
 _PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,18}")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
@@ -75,20 +75,20 @@ class Ids(dict[str, int]):
         except BadIdError as error:
             raise LineError.at(line, str(error)) from None
 
-    def number(self, blocks: Sequence[NDArray[np.int64]]) -> tuple[NDArray[np.int32], Names]:
-        """Replace the keys in `blocks` with vertex numbers, given in order of first appearance."""
-        if not any(map(len, blocks)):
+    def number(self, occurrences: NDArray[np.int64]) -> tuple[NDArray[np.int32], Names]:
+        """Replace keys with vertex numbers, given in order of first appearance."""
+        if not len(occurrences):
             raise InputError("The file has no edges.")
-        index = _Index(sorted_distinct(np.concatenate(blocks)))
+        index = _Index(sorted_distinct(occurrences.copy()).copy())
         numbers = np.full(len(index.keys), -1, np.int32)
-        numbered = np.empty(sum(map(len, blocks)), np.int32)
-        seen = done = 0
-        for block in blocks:
-            places = index.find(block)
+        numbered = np.empty(len(occurrences), np.int32)
+        seen = 0
+        for start in range(0, len(occurrences), _BATCH):
+            places = index.find(occurrences[start : start + _BATCH])
             fresh, first = np.unique(places[numbers[places] < 0], return_index=True)
             numbers[fresh[np.argsort(first)]] = np.arange(seen, seen + len(fresh))
-            numbered[done : done + len(block)] = numbers[places]
-            seen, done = seen + len(fresh), done + len(block)
+            numbered[start : start + _BATCH] = numbers[places]
+            seen += len(fresh)
         keys = np.empty_like(index.keys)
         keys[numbers] = index.keys
         words = self.words

@@ -54,7 +54,7 @@ class _Records:
     def listing(self, *, directed: bool) -> Listing:
         """`directed` holds for the edges that do not say."""
         declared = len(self._vertices)
-        numbers, names = self._ids.number([np.asarray(self._vertices), np.asarray(self._ends)])
+        numbers, names = self._ids.number(np.asarray(self._vertices + self._ends))
         said = np.asarray(self._directed)
         listing = Listing(numbers[declared:], names, np.where(said < 0, not directed, said == 0))
         if undeclared := len(names) - int(numbers[:declared].max(initial=-1)) - 1:

@@ -181,14 +181,18 @@ def read_metis(path: Path) -> Listing:
 def begins_like_metis(path: Path) -> bool:
     """Whether the first lists agree with each other, which those of an edge list soon do not."""
     try:
-        vertices, _, lists = _metis_lists(path)
+        vertices, edges, lists = _metis_lists(path)
         top = [set(neighbors) for _, neighbors in islice(lists, 1000)]
     except InputError:
         return False
-    return len(top) >= min(vertices.count, 1000) and all(
-        other != vertex and (other >= len(top) or vertex in top[other])
-        for vertex, neighbors in enumerate(top)
-        for other in neighbors
+    return (
+        edges > 0
+        and len(top) >= min(vertices.count, 1000)
+        and all(
+            other != vertex and (other >= len(top) or vertex in top[other])
+            for vertex, neighbors in enumerate(top)
+            for other in neighbors
+        )
     )
 
 

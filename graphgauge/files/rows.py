@@ -19,7 +19,8 @@ _QUOTED = re.compile(r'"[^"]*"')
 _TAIL = re.compile(r'[ \t](?:\{(?:[\'"].*)?\}|#[ \t][^"\n]*)[ \t]*$', re.MULTILINE)
 # Marks of a field cut at the wrong separator. "Doe, J" is a name, but "a,b" and "1 2" are not.
 _MISCUT = re.compile(r"[\t;|]|,(?! )|^\d+ +[\d.]+(?: |$)")
-_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"^([^\s,]+ +[^\s,]+ +-?\d+),(\d+)$")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 
 
 def is_number(field: str) -> bool:
@@ -34,6 +35,7 @@ def without_tails(text: str) -> str:
 def find_separator(sample: list[Line]) -> str:
     """The separator that cuts most lines into two believable ids."""
     lines = [_QUOTED.sub("q", without_tails(line[:2000])) for _, line in sample[-200:]]
+    lines = [_DECIMAL_COMMA.sub(r"\1.\2", line) for line in lines]
 
     def score(separator: str | None) -> tuple[int, int]:
         rows = [row for line in lines if len(row := line.split(separator, 2)[:2]) == 2]

@@ -69,6 +69,6 @@ def sample(numbered: Iterable[Line]) -> list[Line]:
     for line in numbered:
         taken.append(line)
         length += len(line[1])
-        if len(taken) == 1000 or length > _BLOCK_LENGTH:
+        if len(taken) == 1000 or length > 2**18:
             break
     return taken
