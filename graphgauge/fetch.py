@@ -43,6 +43,7 @@ class Fetcher:
         self.new_lists: dict[str, Listing] | None = None
         """Lists not yet saved; None where nothing is saved."""
         self.resolved: str | None = None
+        self.proven: str | None = None
         self._tasks: dict[asyncio.Task[None], str] = {}
         self._trouble: BaseException | None = None
         self._pausing = False
@@ -174,6 +175,7 @@ class _Meter:
 
     def __init__(self, fetcher: Fetcher, vertex: str) -> None:
         self._fetcher, self._vertex, self._position = fetcher, vertex, -1
+        self.proven = fetcher.proven
 
     async def request(self, send: Callable[[], Awaitable[Page]]) -> Page:
         self._position += 1

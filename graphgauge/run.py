@@ -235,6 +235,7 @@ class Run:
 
     async def _crawl(self, deadline: float) -> None:
         assert self.method is not None and isinstance(self.atlas, CrawledAtlas)
+        self._fetcher.proven = self._state.start
         while await asyncio.to_thread(self._next_batch) if self.method.busy else self._next_batch():
             names = [self.atlas.name(vertex) for vertex in self._needed]
             if not names:

@@ -67,6 +67,9 @@ class Throttled(Exception):
 
 
 class Meter(Protocol):
+    proven: str | None
+    """The start, once its list has been read. Until then a failure is likely the job's own: do not be patient."""
+
     async def request(self, send: Callable[[], Awaitable[Page]]) -> Page:
         """Charge, pace and retry one request. `send` makes exactly one call and returns plain JSON data.
 

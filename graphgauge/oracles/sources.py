@@ -7,11 +7,15 @@ from pydantic import Discriminator, PlainValidator, SerializeAsAny, Tag, WithJso
 
 from graphgauge.oracles.base import Source
 from graphgauge.oracles.generated import GeneratedSource
+from graphgauge.oracles.http.presets import PRESETS
+from graphgauge.oracles.http.source import HttpSource
 from graphgauge.oracles.local import GraphSource
 
 ENTRY_POINT_GROUP = "graphgauge.oracles"
 
 BUILT_IN: dict[str, Any] = {
+    "http": HttpSource,
+    **PRESETS,
     "graph": GraphSource,
     "generated": GeneratedSource,
 }

@@ -1,0 +1,1 @@
+"""One oracle for any JSON API over HTTP; the presets are descriptions that it reads."""

@@ -1,0 +1,201 @@
+"""One metered request, from sending it to a page that may be stored, or to the right exception."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, Literal, TypedDict
+from urllib.parse import urljoin
+
+from graphgauge.errors import CredentialError, GaugeError, InputError, SourceError
+from graphgauge.oracles.base import Meter, Throttled, TryAgain
+from graphgauge.oracles.http import limits
+from graphgauge.oracles.http.client import Client, NoReply, Reply, Request, encoded, with_params
+from graphgauge.oracles.http.credentials import Credentials
+from graphgauge.oracles.http.meanings import Meanings, Verdict
+from graphgauge.oracles.http.spec import Api
+from graphgauge.oracles.http.templates import Template
+from graphgauge.report import printable
+
+ATTEMPTS_AT_START = 4
+"""Under a second of waiting: a job that never worked is more likely wrong than unlucky."""
+ATTEMPTS_ON_MISFIT = 6
+"""About three seconds, for a good-looking reply that the source's paths or paging do not fit."""
+ATTEMPTS = 22
+"""About two hours of waiting."""
+MOST_REDIRECTS = 5
+
+
+class Page(TypedDict, total=False):
+    """What is stored of a reply. Stored jobs hold these, so a key never changes its meaning."""
+
+    ids: list[str]
+    hints: list[float | None]
+    size: int
+    """Entries before the source's filter."""
+    next: Any
+    """The cursor, URL, page or offset that follows; absent on the last page."""
+    total: int
+    """The list has at least this many entries."""
+    value: str
+    unreadable: Literal["missing", "private"]
+    moved: str
+    keeps_body: bool
+
+
+class Misfit(Exception):
+    """A reply does not fit the source's description."""
+
+    def __init__(self, message: str, field: str, *, certain: bool = False) -> None:
+        super().__init__(message)
+        self.field, self.certain = field, certain
+
+
+Parse = Callable[[Reply, Request, bool], Page]
+"""Is handed a good reply, its request, and whether a rule says that it lists nothing. May raise `Misfit`."""
+
+
+class Endpoint:
+    def __init__(self, api: Api, client: Client, credentials: Credentials) -> None:
+        self._api, self._client, self._credentials = api, client, credentials
+        self._for_lookups, self._for_lists = Meanings(api.rules), Meanings(api.list_rules + api.rules)
+        self._first_page = Template(api.lists[0])
+        self.last_read: str | None = None
+        """The latest vertex whose list could be read."""
+        self._believed: set[str] = set()
+        self._checking: dict[str, asyncio.Event] = {}
+        self._doubts: dict[Request, Literal["control", "again"]] = {}
+
+    async def get(self, vertex: str, request: Request, parse: Parse, meter: Meter, *, is_list: bool) -> Page:
+        """Each redirect is a request of its own: charged, paced and checked."""
+        meanings = self._for_lists if is_list else self._for_lookups
+        for _ in range(MOST_REDIRECTS):
+            page = await meter.request(partial(self._attempt, vertex, request, parse, meanings, meter))
+            if "moved" not in page:
+                return page
+            request = Request(page["moved"], request.body if page["keeps_body"] else None)
+        raise SourceError(
+            f"The source redirects in a circle, or {MOST_REDIRECTS} times over, for {self.shown(vertex)!r}. "
+            "Check its URL and whether it wants a login.",
+            field="source.url",
+        )
+
+    def link(self, request: Request, target: str) -> str:
+        """A link from a reply as a whole URL that is fit to store."""
+        try:
+            url = urljoin(request.url, target)
+            if not url.lower().startswith(("http://", "https://")):
+                raise ValueError
+            url = encoded(url)
+        except ValueError:
+            raise Misfit(f"The source links to {self.shown(target)!r}, which is no HTTP address", "url") from None
+        return self._credentials.seal(with_params(url, dict.fromkeys(self._credentials.params)))
+
+    def shown(self, text: str, most: int = 200) -> str:
+        """Remote text, fit for an error."""
+        text = " ".join(self._credentials.hide(text).split())
+        return printable(text[:most]) + ("…" if len(text) > most else "")
+
+    async def _attempt(self, vertex: str, request: Request, parse: Parse, meanings: Meanings, meter: Meter) -> Page:
+        doubt = self._doubts.get(request)
+        if doubt == "control":
+            await self._control(meter)
+            self._doubts[request] = "again"
+            raise TryAgain("Confirming a refusal", attempts=ATTEMPTS)
+        reply, verdict = await self._send(request, meanings, meter)
+        self._doubts.pop(request, None)
+        try:
+            if verdict.means in ("ok", "empty"):
+                return parse(reply, request, verdict.means == "empty")
+            if verdict.means == "moved":
+                return {"moved": self.link(request, reply.headers["location"]), "keeps_body": reply.status != 303}
+        except Misfit as misfit:
+            raise self._misfit(misfit, vertex, meter) from None
+        if verdict.confirm and meter.proven is None and reply.status in (401, 403):
+            raise CredentialError(
+                f"{self._quoted(reply)}. Either the start's list is private, so start from a public account, "
+                "or the source wants a valid token.",
+                field="start",
+            )
+        if verdict.confirm and meter.proven is not None:
+            await self._confirm(vertex, request, reply, controlled=doubt == "again")
+        return {"unreadable": "missing" if verdict.means == "missing" else "private"}
+
+    async def _send(self, request: Request, meanings: Meanings, meter: Meter) -> tuple[Reply, Verdict]:
+        """Returns only a reply that says something about the vertex."""
+        attempts = ATTEMPTS_AT_START if meter.proven is None else ATTEMPTS
+        try:
+            reply = await self._client.send(request)
+        except NoReply as failure:
+            if failure.slow and meter.proven is None:
+                raise SourceError(f"{failure}. Check the URL and the network.", field="source.url") from None
+            raise TryAgain(self.shown(str(failure)), attempts=attempts) from None
+        verdict, host = meanings.of(reply), self._client.host
+        if verdict.means == "throttled":
+            wait = limits.wait_after_refusal(reply.headers)
+            raise Throttled(f"{host} asked us to slow down ({reply.status})", wait, floor=self._api.throttle_floor)
+        if limits.is_spent(reply.headers) and (seconds := limits.until_reset(reply.headers)):
+            await meter.hold(seconds, f"the quota at {host} is spent")
+        if verdict.means in ("ok", "empty", "moved"):
+            return reply, verdict
+        if reply.anonymous and verdict.means != "try_again":
+            raise SourceError(
+                f"The source leads on to another origin, which gets no credential and answered {reply.status}. "
+                "If that is the right address, put it in the source's URL.",
+                field="source.url",
+            )
+        if verdict.means in ("missing", "private"):
+            return reply, verdict
+        advice = "" if self._api.preset and "`rules`" in verdict.advice else verdict.advice
+        told = ". ".join(filter(None, [self._quoted(reply), advice]))
+        if verdict.means == "try_again":
+            raise TryAgain(told, attempts=attempts)
+        if verdict.means == "unauthorized":
+            raise CredentialError(f"{told}. {_NEW_TOKEN}", field="source.token")
+        raise SourceError(f"{told}.", field="source")
+
+    async def _confirm(self, vertex: str, request: Request, reply: Reply, *, controlled: bool) -> None:
+        """Return if this refusal is about the vertex; else raise, so that the next tries find out.
+
+        A ban or a lost route refuses every vertex, and believing it would end the job with a small "exact" count.
+        So a new wording of a refusal is believed only if it comes again after a known list has been read.
+        """
+        wording = re.sub(r"\w*\d\w*", "", reply.text[:1000].replace(vertex, "")) + str(reply.status)
+        if controlled:
+            self._believed.add(wording)
+            if event := self._checking.pop(wording, None):
+                event.set()
+        elif event := self._checking.get(wording):
+            with suppress(TimeoutError):  # one check serves all the lists in flight
+                await asyncio.wait_for(event.wait(), 3)
+        if wording not in self._believed:
+            self._checking.setdefault(wording, asyncio.Event())
+            self._doubts[request] = "control"
+            raise TryAgain(self._quoted(reply), attempts=ATTEMPTS)
+
+    async def _control(self, meter: Meter) -> None:
+        known = self.last_read or meter.proven or ""
+        reply, verdict = await self._send(self._first_page.request(known), self._for_lists, meter)
+        if verdict.means in ("missing", "private"):
+            self.last_read = None
+            told = f"{self._quoted(reply)}, even for a list that it gave before"
+            if verdict.means == "missing":
+                raise TryAgain(told, attempts=ATTEMPTS)
+            raise CredentialError(f"{told}: we may be banned. {_NEW_TOKEN}", field="source.token")
+
+    def _misfit(self, misfit: Misfit, vertex: str, meter: Meter) -> GaugeError | TryAgain:
+        told = f"For {self.shown(vertex, 80)!r}: {misfit}"
+        if self._api.preset:
+            told += ". This preset expects another API: check `url`, or describe the API with a source of kind http"
+        field = "source" if self._api.preset else f"source.{misfit.field}"
+        if meter.proven is None:
+            return InputError(f"{told}.", field=field)
+        return SourceError(f"{told}.", field=field) if misfit.certain else TryAgain(told, attempts=ATTEMPTS_ON_MISFIT)
+
+    def _quoted(self, reply: Reply) -> str:
+        text = self.shown(re.sub(r"<[^<>]*>", " ", self._credentials.hide(reply.text)))
+        return f"{self._client.host} answered {reply.status}{f' with “{text}”' if text else ''}"
+
+
+_NEW_TOKEN = "Give a valid token; a job that stopped here can be resumed with one, and keeps its work."

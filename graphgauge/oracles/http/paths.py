@@ -1,0 +1,84 @@
+"""JMESPath, read so that an entry without a match shows instead of vanishing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from jmespath.visitor import TreeInterpreter
+
+Node = dict[str, Any]
+_IDENTITY: Node = {"type": "identity", "children": []}
+_MOST_NODES = 200
+
+
+def parse(path: str) -> Node:
+    try:
+        tree: Node = dict(jmespath.compile(path).parsed)
+    except (JMESPathError, RecursionError) as error:
+        position = getattr(error, "lex_position", None)
+        raise ValueError(
+            f"this is not JMESPath{'' if position is None else f' (see character {position + 1})'}. Write it like "
+            "friends[].id, or [].id for a bare array, with double quotes around a key that holds a hyphen"
+        ) from None
+    # Each multi-select can double what it is given, so a short chain of them would fill any memory.
+    text = str(tree)
+    if text.count("'type'") > _MOST_NODES or text.count("'multi_select_") + text.count("'function_expression'") > 8:
+        raise ValueError("this path is too involved; simplify it")
+    return tree
+
+
+def finder(path: str) -> Callable[[Any], Any]:
+    """A function that gives the path's value, or None if it does not apply to the document."""
+    return _finder(parse(path))
+
+
+def _finder(node: Node) -> Callable[[Any], Any]:
+    if node["type"] == "field":
+        name = node["value"]
+        return lambda value: value.get(name) if type(value) is dict else None
+    visit: Callable[[Any, Any], Any] = TreeInterpreter().visit
+
+    def find(value: Any) -> Any:
+        try:
+            return visit(node, value)
+        except (JMESPathError, TypeError, RecursionError):
+            return None
+
+    return find
+
+
+def holds(value: Any) -> bool:
+    """JMESPath's idea of true, in which zero is."""
+    return bool(value) or (value == 0 and value is not False)
+
+
+class Column:
+    """A path such as ``friends[].id``, split into where the entries are and what to take from each."""
+
+    def __init__(self, path: str) -> None:
+        entries, condition, item = _split(parse(path))
+        self.entries = _finder(entries)
+        self._keep = _finder(condition) if condition else None
+        self._item = _finder(item)
+        self._key: str | None = item["value"] if item["type"] == "field" else None
+
+    def kept(self, entries: list[Any]) -> list[Any]:
+        keep = self._keep
+        return [entry for entry in entries if holds(keep(entry))] if keep else entries
+
+    def values(self, entries: list[Any]) -> list[Any]:
+        """One for each entry; None where the path matches nothing."""
+        if (key := self._key) is not None:
+            return [entry.get(key) if type(entry) is dict else None for entry in entries]
+        return list(map(self._item, entries))
+
+
+def _split(node: Node) -> tuple[Node, Node | None, Node]:
+    kind, children = node["type"], node["children"]
+    if kind in ("projection", "filter_projection"):
+        return children[0], children[2] if kind == "filter_projection" else None, children[1]
+    if kind in ("subexpression", "pipe"):
+        entries, condition, item = _split(children[-1])
+        return node | {"children": [*children[:-1], entries]}, condition, item
+    return node, None, _IDENTITY
