@@ -189,6 +189,7 @@ class Run:
         fetcher, visits = self._fetcher, KeptVisits()
         if self.method:
             self._state.method, visits = self.method.save()
+        self._state.start = self._state.start or fetcher.resolved  # a look-up may end after `begin` gave up on it
         self._state.failures = dict(fetcher.failures)
         order = self.atlas.order[self._saved_reads :].copy() if self.atlas else np.zeros(0, np.int32)
         self._saved_reads += len(order)
