@@ -1,80 +1,254 @@
 """Everything that the API does with the store. Any method may raise `StoreUnavailable`."""
 
-from collections.abc import AsyncIterator, Sequence
-from typing import Self
+import asyncio
+import json
+import secrets
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Self
 
+from graphgauge.errors import GaugeError, InputError
 from graphgauge.files import GraphFile
-from graphgauge.gate import Gate
+from graphgauge.gate import Gate, LocalGate
 from graphgauge.job import Job, JobPage, JobSpec, Resume, Status
-from graphgauge.oracles.base import Environment, RateLimit
+from graphgauge.oracles.base import RateLimit
+from graphgauge.result import Result
+from graphgauge.run import Run
+from graphgauge.trace import trace_text
+from workers import keys
+from workers.crawl import Crawl, field_name, visit_rows
+from workers.errors import Conflict, NotFound, StoreUnavailable
+from workers.fleet import live_workers
+from workers.gate import SharedGate
+from workers.lease import Fenced, Lease, milliseconds
+from workers.metrics import metrics_text
+from workers.records import expired
 from workers.settings import Settings
-from workers.views import Health, StoredGraph, VertexVisits
+from workers.store import Store
+from workers.submission import Submission, check_queue, secret_source, shown_spec, wake
+from workers.views import Health, StoredGraph, VertexVisits, Visit
+from workers.work import as_problem, patience, stop_unloaded, working_copy
+
+WATCH_INTERVAL = 0.2
+CANCEL_WAIT = 3.0
+HEALTH_WAIT = 2.0
+CLOSING_WAIT = 3.0
 
 
 class Jobs:
-    environment: Environment
-    """For opening a source as a job would."""
-
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self._store = store = Store(settings)
+        self._records, self._connection = store.records, store.connection
+        self.environment = store.sources.environment
+        """For opening a source as a job would."""
+        self._background: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
         """Succeeds while Redis is down."""
         return self
 
-    async def __aexit__(self, *_: object) -> None: ...
+    async def __aexit__(self, *_: object) -> None:
+        if self._background:
+            late = (await asyncio.wait(self._background, timeout=CLOSING_WAIT))[1]
+            for task in late:
+                task.cancel()
+            await asyncio.gather(*late, return_exceptions=True)
+        await self._store.aclose()
 
     async def submit(self, spec: JobSpec, idempotency_key: str | None = None) -> Job:
         """Raises `InputError` (also for a key used with another body), `SourceError`, `QueueFull` or `Conflict`."""
-        raise NotImplementedError
+        submission = Submission(self._store, spec, idempotency_key)
+        self._start(submission.run())
+        return await asyncio.shield(submission.answer)
 
     async def get(self, job_id: str) -> Job:
-        raise NotImplementedError
+        return await self._records.job(job_id)
 
     async def list(self, *, cursor: str | None = None, limit: int = 50, status: Sequence[Status] = ()) -> JobPage:
         """Newest first, without `progress.history`. A bad cursor is an `InputError`."""
-        raise NotImplementedError
+        return await self._records.page(cursor, limit, status)
 
-    def watch(self, job_id: str) -> AsyncIterator[Job]:
-        """The job now and after each change, until it has stopped or is deleted."""
-        raise NotImplementedError
+    async def watch(self, job_id: str) -> AsyncIterator[Job]:
+        """The job now and after each change, until it has stopped or is deleted. It sits out a restart of Redis."""
+        seen = (await self._records.fields(job_id, "updated"))["updated"]
+        yield (job := await self.get(job_id))
+        while job.status in keys.UNFINISHED:
+            await asyncio.sleep(WATCH_INTERVAL)
+            try:
+                if (updated := (await self._records.fields(job_id, "updated"))["updated"]) == seen:
+                    continue
+                job, seen = await self.get(job_id), updated
+            except NotFound:
+                return
+            except StoreUnavailable:
+                continue
+            yield job
 
     async def cancel(self, job_id: str) -> Job:
-        raise NotImplementedError
+        """Waits a few seconds for the result so far; a job that takes longer to stop is returned as it stands."""
+        await self._records.fields(job_id)
+        await self._connection.script("cancel", [keys.JobKeys(job_id).record])
+        stopping = self._start(self._stop_cancelled(job_id))
+        await asyncio.wait([stopping], timeout=CANCEL_WAIT)
+        return await self.get(job_id)
 
     async def resume(self, job_id: str, changes: Resume) -> Job:
-        raise NotImplementedError
+        """A deadline, changed or not, counts from now."""
+        record = await self._records.fields(job_id, "status", "sequence", "spec", "progress", "result")
+        if (status := record["status"].decode()) in keys.UNFINISHED:
+            raise Conflict(f"The job is {status}. Only a stopped job can be resumed; to change it, cancel it first.")
+        result = Result.model_validate_json(record["result"]) if "result" in record else None
+        if result and result.verdict == "exact":
+            raise Conflict("The job has counted its network exactly, so nothing is left to do.")
+        spec = await self._records.spec(job_id, record)
+        update = changes.model_dump(exclude_unset=True, exclude={"token"})
+        spec = spec.model_copy(
+            update=update | ({"source": spec.source.with_token(changes.token)} if changes.token else {})
+        )
+        before = json.loads(record["progress"])
+        async with self._store.sources.opened(spec.source) as oracle:
+            spec = spec.settled(oracle.default_budget)
+        spent = max(before["requests"], before["max_requests"] if result and result.stop_reason == "budget" else 0)
+        if spec.max_requests is not None and spec.max_requests <= spent:
+            raise InputError(
+                f"The job has spent a budget of {spent:,} requests. Give a larger max_requests, which is the "
+                "total for the job.",
+                field="max_requests",
+            )
+        await check_queue(self._store)
+        progress = before | {"max_requests": spec.max_requests, "target_precision": spec.precision}
+        answer = await self._connection.script(
+            "resume",
+            keys.JobKeys(job_id).all,
+            *(secrets.token_hex(12), record["sequence"], secret_source(spec.source)),
+            milliseconds(spec.deadline_seconds) if spec.deadline_seconds else "",
+            *("spec", shown_spec(spec), "progress", json.dumps(progress)),
+        )
+        if answer != b"ok":
+            raise expired() if answer == b"expired" else Conflict("The job was resumed or deleted just now.")
+        job = await self.get(job_id)
+        await wake(self._store, job_id)
+        return job
 
     async def delete(self, job_id: str) -> None:
-        raise NotImplementedError
+        """Stops the job too, if it runs."""
+        await self._records.fields(job_id)
+        await self._connection.script("delete", keys.JobKeys(job_id).all)
+        with suppress(StoreUnavailable):  # a task without its job ends when it next runs
+            await self._store.tasks.forget(job_id)
 
     async def visits(self, job_id: str, vertex: str) -> VertexVisits:
-        raise NotImplementedError
+        """An empty list for a vertex that no live walk has visited."""
+        record, names = await self._records.fields(job_id, "counts"), keys.JobKeys(job_id)
+        stored, kept = await self._connection.commands(
+            [("HGET", names.visits, field_name(vertex)), ("EXISTS", names.source)]
+        )
+        if not kept:
+            raise expired()
+        rows = sorted(visit_rows(stored or b"").tolist(), key=lambda row: (row[2], row[1]))
+        visits = [Visit(walker=walker, step=step, count=count) for _, walker, step, count in rows]
+        group = json.loads(record.get("counts", b"{}")).get("group", 1)
+        return VertexVisits(vertex=vertex, visits=visits, intersections=_intersections(visits, group))
 
     async def trace(self, job_id: str) -> AsyncIterator[str]:
         """Await it first, which raises any error; then stream the pieces of JSON."""
-        raise NotImplementedError
+        record = await self._records.fields(job_id, "sequence", "spec", "result", "state", "history", "counts")
+        if "result" not in record:
+            raise Conflict("The job has no result to trace. Wait for it, or cancel the job to get the result so far.")
+        saved = await Crawl(record).read(self._connection, keys.JobKeys(job_id))
+        spec = await self._records.spec(job_id, record)
+        if (await self._records.fields(job_id, "sequence"))["sequence"] != record["sequence"]:
+            raise Conflict("The job was resumed just now. Ask again when it has stopped.")
+        assert saved is not None
+        try:
+            async with self._store.sources.opened(spec.source) as oracle:
+                run = Run(spec, oracle, LocalGate(0), source={})
+                await asyncio.to_thread(run.load, saved)
+        except InputError as error:
+            raise Conflict(f"The trace needs the job's source. {error}") from None
+        return _off_the_loop(
+            trace_text(run, saved.state, saved.visits.rows, Result.model_validate_json(record["result"]))
+        )
 
     async def put_graph(self, file: GraphFile, name: str | None = None) -> StoredGraph:
-        raise NotImplementedError
+        """The same file gets the same id."""
+        return await self._store.graphs.put(file, name)
 
     async def get_graph(self, graph_id: str) -> StoredGraph:
-        raise NotImplementedError
+        return await self._store.graphs.get(graph_id)
 
     async def list_graphs(self) -> Sequence[StoredGraph]:
-        raise NotImplementedError
+        return await self._store.graphs.all()
 
     async def delete_graph(self, graph_id: str) -> None:
-        raise NotImplementedError
+        await self.get_graph(graph_id)
+        for shard in keys.SHARDS:
+            job_ids = await self._records.unfinished(shard)
+            for job_id, record in zip(job_ids, await self._records.many(job_ids, "spec"), strict=True):
+                if record and json.loads(record["spec"])["source"] == {"kind": "graph", "id": graph_id}:
+                    raise Conflict(f"Job {job_id} is using this graph. Wait for it, or cancel it first.")
+        await self._store.graphs.delete(graph_id)
 
     def gate(self, limit: RateLimit | None, max_requests: int) -> Gate:
         """For requests outside any job, which still pass the shared limit."""
-        raise NotImplementedError
+        return SharedGate(self._connection, limit, max_requests)
 
     async def health(self) -> Health:
         """Never raises."""
-        raise NotImplementedError
+        try:
+            return Health(redis=True, workers=len(await asyncio.wait_for(live_workers(self._connection), HEALTH_WAIT)))
+        except (StoreUnavailable, TimeoutError):
+            return Health(redis=False, workers=0)
 
     async def metrics(self) -> str:
         """Prometheus text for the whole service."""
-        raise NotImplementedError
+        return await metrics_text(self._store)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run it to its end even if the client goes away: it may own a job."""
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+        return task
+
+    async def _stop_cancelled(self, job_id: str) -> None:
+        """Wait for the job's owner to stop it. If it has none, do that here: a worker may be long in coming."""
+        lease, until = self._store.lease(job_id), time.monotonic() + CANCEL_WAIT
+        with suppress(Fenced, StoreUnavailable, NotFound):
+            while time.monotonic() < until:
+                record = await self._records.fields(job_id, "cancel", "owner", "crashes")
+                if "cancel" not in record:
+                    return
+                # A job that has crashed a worker is not loaded into the API.
+                if record.keys().isdisjoint({"owner", "crashes"}):
+                    await wake(self._store, job_id)  # in case this process dies first
+                    if await lease.claim(only_cancelled=True) == 0:
+                        await self._conclude(lease)
+                await asyncio.sleep(0.05)
+
+    async def _conclude(self, lease: Lease) -> None:
+        try:
+            async with working_copy(self._store, lease, patience(self.settings.lease_seconds)) as work:
+                await work.stop("cancelled")
+        except StoreUnavailable:
+            raise
+        except GaugeError as error:
+            await stop_unloaded(lease, as_problem(error))
+
+
+def _intersections(visits: Sequence[Visit], group: int) -> int:
+    by_walker: Counter[int] = Counter()
+    by_group: Counter[int] = Counter()
+    for visit in visits:
+        by_walker[visit.walker] += visit.count
+        by_group[visit.walker // group] += visit.count
+    return (sum(count**2 for count in by_group.values()) - sum(count**2 for count in by_walker.values())) // 2
+
+
+async def _off_the_loop(pieces: Iterator[str]) -> AsyncIterator[str]:
+    while text := await asyncio.to_thread(lambda: "".join(islice(pieces, 200))):
+        yield text

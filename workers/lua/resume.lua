@@ -1,0 +1,14 @@
+-- Queue a stopped job again, unless it has changed since the caller read it.
+local mark, sequence, secret_source, deadline = unpack(ARGV, 1, 4)
+if get('resumed') == mark then return 'ok' end
+if not is_stopped[get('status')] or get('sequence') ~= sequence then return 'changed' end
+if redis.call('EXISTS', source) == 0 then return 'expired' end
+for _, key in ipairs(expiring) do
+    redis.call('PERSIST', key)
+end
+redis.call('SET', source, secret_source)
+set('resumed', mark, unpack(ARGV, 5))
+unset('result', 'error')
+set_deadline(deadline)
+set_status('queued')
+return 'ok'

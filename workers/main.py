@@ -1,0 +1,34 @@
+"""A worker as a process."""
+
+import asyncio
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, suppress
+
+from workers.logs import configure_logging
+from workers.settings import Settings
+from workers.store import Store
+from workers.worker import Worker
+
+SWITCH_INTERVAL = 0.0002
+"""Seconds. The event loop waits this long for the interpreter after each system call while a thread computes."""
+
+
+def run_worker(settings: Settings) -> None:
+    """Work until SIGTERM or SIGINT, then hand the jobs over."""
+    configure_logging(settings.log_level)
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    asyncio.run(_work(settings))
+
+
+async def _work(settings: Settings) -> None:
+    loop = asyncio.get_running_loop()
+    # A thread for each job, so that a commit never queues behind other jobs' loads.
+    loop.set_default_executor(ThreadPoolExecutor(settings.concurrency + 8))
+    async with aclosing(Store(settings)) as store:
+        worker = Worker(store)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            with suppress(NotImplementedError):  # Windows: the leases run out instead
+                loop.add_signal_handler(number, worker.stop)
+        await worker.run()

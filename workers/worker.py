@@ -1,0 +1,99 @@
+"""A worker: takes jobs off the queue, shares its places fairly, and puts lost tasks back."""
+
+import asyncio
+import logging
+import os
+import secrets
+import socket
+from collections import deque
+from contextlib import suppress
+
+from workers import keys
+from workers.errors import StoreUnavailable
+from workers.fleet import Load, heartbeat
+from workers.lease import milliseconds
+from workers.store import Store
+from workers.turn import Host, Turn
+
+log = logging.getLogger(__name__)
+
+TICK = 0.25
+SETTLING = 1.0
+"""Seconds that a job stays on a worker before it may be moved to one with less to do."""
+
+
+class Worker:
+    def __init__(self, store: Store) -> None:
+        self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
+        self._store, self._settings, self._host = store, store.settings, Host(store)
+        self._turns: list[Turn] = []
+        # Loads are a tick old, so one reading cannot tell a queue from a job that has just been taken.
+        self._queued = deque([0], maxlen=3)
+
+    def stop(self) -> None:
+        """Hand every job over after its present slice, and let `run` return."""
+        self._host.stopping.set()
+
+    async def run(self) -> None:
+        log.info("worker started", extra={"worker": self.name, "slots": self._settings.concurrency})
+        async with asyncio.TaskGroup() as group:
+            duties = [group.create_task(duty) for duty in (self._serve(), self._share_fairly(), self._sweep())]
+            await self._host.stopping.wait()
+            for duty in duties:
+                duty.cancel()
+        with suppress(StoreUnavailable):
+            await self._store.connection.command("HDEL", keys.WORKERS, self.name)
+        log.info("worker stopped", extra={"worker": self.name})
+
+    async def _serve(self) -> None:
+        slots, lease_seconds = self._settings.concurrency, self._settings.lease_seconds
+        while not self._host.stopping.is_set():
+            try:
+                await self._store.tasks.serve(self._handle, name=self.name, slots=slots, lease_seconds=lease_seconds)
+            except StoreUnavailable as error:
+                log.warning("waiting for Redis", extra={"cause": str(error)})
+                await asyncio.sleep(1)
+
+    async def _handle(self, job_id: str) -> float | None:
+        self._turns.append(turn := Turn(self._host, job_id))
+        try:
+            return await turn.take()
+        finally:
+            self._turns.remove(turn)
+
+    async def _share_fairly(self) -> None:
+        while not self._host.stopping.is_set():
+            with suppress(StoreUnavailable):
+                load = Load(jobs=len(self._turns), slots=self._settings.concurrency)
+                fleet = await heartbeat(self._store.connection, self.name, load)
+                self._queued.append(await self._store.tasks.due() - sum(each.jobs for each in fleet.values()))
+                self._make_room([each for name, each in fleet.items() if name != self.name])
+            await asyncio.sleep(TICK)
+
+    def _make_room(self, others: list[Load]) -> None:
+        """Dismiss jobs for those that are queued, or else one at a time for a worker with less to do."""
+        staying = [turn for turn in self._turns if not turn.dismissed]
+        least = min((other.jobs for other in others if other.jobs < other.slots), default=len(self._turns))
+        queued, slots = min(self._queued), self._settings.concurrency
+        if queued > 0:
+            wanted, quantum = queued, self._settings.quantum_seconds
+        else:
+            # The rest of the fleet learns of a move only a tick later.
+            wanted, quantum = int(len(staying) >= least + 2 and max(self._queued) <= 0), SETTLING
+            if len(self._turns) >= least + 2:
+                slots = least + 1  # or this worker would take the job straight back
+        self._store.tasks.set_slots(slots)
+        wanted -= len(self._turns) - len(staying)
+        for turn in [turn for turn in staying if turn.movable(quantum)][: max(0, wanted)]:
+            turn.dismissed = True
+
+    async def _sweep(self) -> None:
+        """A job's record and its task are written one after the other, and whoever wrote them may die between."""
+        period = self._settings.lease_seconds
+        while not self._host.stopping.is_set():
+            with suppress(StoreUnavailable):
+                if await self._store.connection.command("SET", keys.SWEEP, self.name, "NX", "PX", milliseconds(period)):
+                    for shard in keys.SHARDS:
+                        if lost := await self._store.tasks.restore(await self._store.records.unfinished(shard)):
+                            log.info("tasks restored", extra={"count": lost})
+            await asyncio.sleep(period / 2)
