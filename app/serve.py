@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
-from workers.logs import configure_logging
 
 from app.runtime.children import keep_worker, running
 from app.runtime.listening import address_of, bind, run_until_signalled, serving
 from app.settings import ServiceSettings, read_settings
 from graphgauge.errors import GaugeError
+from workers.logs import configure_logging
 
 if TYPE_CHECKING:
     from app.demo import Demo

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from starlette.types import ASGIApp
 
-from app.api import graphs, jobs, operations, pages
+from app.api import graphs, jobs, operations, pages, sources
 from app.api.context import Context
 from app.api.description import DESCRIPTION, DescribedApp
 from app.api.guards import AccessGuard, BodyGuard
@@ -30,7 +30,7 @@ async def open_api(
         exception_handlers=dict(HANDLERS),
         generate_unique_id_function=lambda route: route.name,
     )
-    for module in (jobs, graphs, operations):
+    for module in (jobs, graphs, sources, operations):
         app.include_router(module.router)
     pages.add_to(app)
     app.add_middleware(BodyGuard, max_upload_bytes=settings.max_upload_bytes)

@@ -79,14 +79,14 @@ async def get_job(service: Service, job_id: JobId) -> Job:
 async def watch_job(service: Service, job_id: JobId) -> AsyncIterator[Job]:
     """The job now and after each change. The stream ends when the job stops; if it ends earlier, connect again."""
     changes = service.jobs.watch(job_id)
-    with suppress(NotFound, StoreUnavailable):
+    with suppress(NotFound, StoreUnavailable):  # too late for a status; the client's next try gets it
         while job := await service.streams.next(changes):
             yield job
 
 
 @router.get(
     "/{id}/visits/{vertex:path}",
-    responses=documented({404: "There is no such job or vertex.", 409: "The job's crawl has expired."}),
+    responses=documented({404: "There is no such job.", 409: "The job's crawl has expired."}),
 )
 async def get_visits(
     service: Service, job_id: JobId, vertex: Annotated[str, Path(description="The vertex's id, percent-encoded.")]

@@ -8,6 +8,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from graphgauge.errors import GaugeError
 from graphgauge.job import Problem
@@ -57,7 +58,19 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 
 
 async def _http(request: Request, error: HTTPException) -> Response:
-    return problem(error.status_code, _ROUTING.get(error.status_code, error.detail), headers=error.headers)
+    headers = {"Allow": _methods_at(request)} if error.status_code == 405 else error.headers
+    return problem(error.status_code, _ROUTING.get(error.status_code, error.detail), headers=headers)
+
+
+def _methods_at(request: Request) -> str:
+    """The router names those of the first route that fits the path, where one path has several routes."""
+    allowed = [
+        method
+        for method in ("GET", "POST", "DELETE")
+        for route in request.app.routes
+        if route.matches({**request.scope, "method": method})[0] == Match.FULL
+    ]
+    return ", ".join(allowed) or "GET"  # static files
 
 
 async def _cut_short(request: Request, error: ClientDisconnect) -> Response:

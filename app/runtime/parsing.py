@@ -1,4 +1,4 @@
-"""Reads an uploaded file in a process of its own.
+"""Reads an uploaded file in a process of its own, unless it is small.
 
 A parser holds the interpreter's lock for seconds and can run out of memory; neither may befall the API.
 The child answers through files beside the upload.
@@ -7,6 +7,7 @@ The child answers through files beside the upload.
 import asyncio
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,14 @@ from app.runtime.children import child
 from graphgauge.errors import InputError
 from graphgauge.files import GraphFile, GraphSummary, read_graph
 
+SMALL_BYTES = 128 * 2**10
+"""Any format of this size, once unpacked, is read in less time than a process takes to start."""
+
 
 async def parse_upload(upload: Path, options: dict[str, Any]) -> GraphFile:
     """`options` are `read_graph`'s. Leaves files in the upload's folder, which the caller removes."""
+    with suppress(InputError):  # too large for this, or broken: the child finds out which
+        return await asyncio.to_thread(read_graph, upload, **options | {"max_bytes": SMALL_BYTES})
     async with child(__name__, str(upload), json.dumps(options), environment={"TMPDIR": str(upload.parent)}) as parser:
         if await parser.wait():
             raise InputError(
