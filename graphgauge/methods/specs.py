@@ -6,9 +6,9 @@ from pydantic import BeforeValidator, Field
 
 from graphgauge.model import Spec
 
-Steps = Annotated[int, Field(ge=1, le=10**10, description="t, the length of each walk.")]
+Steps = Annotated[int, Field(ge=1, le=2 * 10**9, description="t, the length of each walk.")]
 Pairs = Annotated[int, Field(ge=1, le=10**6, description="K, the number of pairs of walks.")]
-BurnIn = Annotated[int, Field(ge=0, le=10**10, description="Steps before counting; at least t_unif.")]
+BurnIn = Annotated[int, Field(ge=0, le=2 * 10**9, description="Steps before counting; at least t_unif.")]
 Delta = Annotated[float, Field(ge=0.01, lt=1, description="δ, the squared ℓ² distance that counts as mixed.")]
 MinDegree = Annotated[int, Field(ge=1, le=10**9, description="A known lower bound on every degree.")]
 TimeBound = Annotated[float, Field(ge=1, le=1e12)]

@@ -1,0 +1,135 @@
+"""What the paper's methods share: each is a sequence of experiments, run here in short pieces."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+from pydantic import BaseModel
+
+from graphgauge.methods.base import Goal, Method
+from graphgauge.result import PaperReport, Round
+from graphgauge.walks.atlas import Atlas, IntArray
+from graphgauge.walks.lazy import Design, LazyWalks, Tallies, pack_vertices, unpack_vertices
+from graphgauge.walks.visits import KeptVisits
+
+PIECE = 2**22
+"""Steps in one `advance`."""
+CRAWL_PIECE = 2**16
+"""The same while lists are still being asked for, when it runs on an event loop."""
+SHORT = 2**24
+"""In an open book an experiment of up to so many steps is never split, so its visits need not be stored."""
+SETUP_STEPS = 2**12
+"""What beginning and recording an experiment costs, in steps."""
+
+
+class State(BaseModel):
+    """What the finished experiments have shown."""
+
+    format: Literal[1] = 1
+    steps: int = 0
+    intersections: int = 0
+
+
+Kept = TypeVar("Kept", bound=State)
+
+
+class PaperMethod(Method, Generic[Kept]):
+    keeps_last_visits = False
+
+    def __init__(self, atlas: Atlas, goal: Goal, state: Kept) -> None:
+        super().__init__(atlas, goal)
+        self.state = state
+        self.walks = LazyWalks(atlas, goal.seed)
+        self._busy = True  # the first piece loads the compiled code
+
+    @abstractmethod
+    def _open(self) -> list[Design]:
+        """Experiments that can be run now and have no outcome yet. It depends on the state and the goal alone."""
+
+    @abstractmethod
+    def _record(self, design: Design, tallies: Tallies) -> None: ...
+
+    def _proceed(self) -> bool:
+        """With nothing open, open more, or answer False to stop.
+
+        Only here is the atlas the same on every oracle and under any slicing, so only here may it steer the run.
+        """
+        return False
+
+    @property
+    def busy(self) -> bool:
+        return self._busy
+
+    def advance(self) -> Sequence[int] | IntArray:
+        if len(unread := np.flatnonzero(self._unnamed())):
+            return unread
+        designs = [self.live] if self.live else self._open()
+        if not designs and not self._proceed():
+            self.stopped = "finished"
+        wanted = self._run(designs, PIECE if self._busy else CRAWL_PIECE)
+        self._busy = not wanted
+        self._count()
+        if self.atlas.open_book:
+            return np.flatnonzero(self._unnamed())
+        return wanted[: max(1, self.goal.max_requests - self.atlas.cost)] if self.goal.max_requests else wanted
+
+    @property
+    def live(self) -> Design | None:
+        """The experiment that is begun and not finished."""
+        return None if self.walks.finished else self.walks.design
+
+    def save(self) -> tuple[dict[str, Any], KeptVisits]:
+        walks, visits = self.walks.save()
+        unnamed = self._unnamed()
+        packed = pack_vertices(unnamed) if unnamed.any() else None
+        return {"paper": self.state.model_dump(mode="json"), "walks": walks, "unnamed": packed}, visits
+
+    def load(self, state: dict[str, Any], visits: IntArray) -> None:
+        self.state = self.state.model_validate(state["paper"])
+        self.walks.load(state["walks"], visits)
+        if state["unnamed"] and self.atlas.open_book:
+            self.walks.visited |= unpack_vertices(state["unnamed"], self.atlas.size)
+        self._count()
+
+    def _run(self, designs: list[Design], steps: int) -> list[int]:
+        for design in designs:
+            if not self.live:
+                self.walks.begin(design)
+            whole = self.atlas.open_book and design.steps <= SHORT
+            wanted = self.walks.run(design.steps if whole else steps // 2)
+            if self.live:
+                return wanted
+            self._finish(design, self.walks.tallies)
+            if not (self.keeps_last_visits and not self._open()):
+                self.walks.drop()
+            steps -= design.steps + SETUP_STEPS
+            if steps <= 0:
+                break
+        return []
+
+    def _finish(self, design: Design, tallies: Tallies) -> None:
+        self.state.steps += design.steps
+        self.state.intersections += tallies.intersections
+        self._record(design, tallies)
+
+    def _count(self) -> None:
+        self.steps, self.intersections = self.state.steps, self.state.intersections
+        if self.live:
+            self.steps += self.walks.steps
+            self.intersections += self.walks.tallies.intersections
+
+    def _unnamed(self) -> np.typing.NDArray[np.bool_]:
+        """Vertices that walkers have visited in an open book, and that the driver has not yet counted."""
+        visited = self.walks.visited
+        return visited > self.atlas.read[: len(visited)]
+
+    def _report(
+        self, guarantee: str, assumption: str, values: dict[str, int | float | None], rounds: Sequence[Round] = ()
+    ) -> PaperReport:
+        if self.atlas.refusals:
+            assumption += (
+                " Steps toward unreadable or one-way neighbors stayed put, so times and degrees are those of that "
+                "walk, and edge counts are scaled by the share of steps that were accepted."
+            )
+        return PaperReport(guarantee=guarantee, assumption=assumption, values=values, rounds=list(rounds))

@@ -1,0 +1,220 @@
+"""Algorithm 2 and Remark 3: double a guess t at the mixing time until walks meet as seldom as mixed ones would.
+
+By (8.1), two walks have on average (1 + d_x²) t² / 2m weighted intersections with both steps in [t, 2t), where d_x is
+their ℓ² distance from the stationary law at about that time. The threshold is (1 + δ/2) t² / 2m.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from graphgauge.errors import InputError
+from graphgauge.methods.base import Goal, Method
+from graphgauge.methods.paper.base import State
+from graphgauge.methods.paper.rounds import MOST_WALKERS, Rounds, SelfStopping
+from graphgauge.methods.paper.self_stopping_edges import TOO_LONG, low_degree
+from graphgauge.methods.specs import MixingTimeSpec
+from graphgauge.result import Findings, Interval, Outlook, StopReason
+from graphgauge.walks.atlas import Atlas, IntArray
+from graphgauge.walks.lazy import Design, Tallies
+from graphgauge.walks.visits import KeptVisits
+
+CONSTANT = 4.0
+"""The paper's C, from ``python -m benchmarks.paper.calibrate``."""
+EDGES_ERROR = 1 / 8
+"""An estimate of m may be off by this share of δ: half of the margin that the threshold leaves."""
+TOO_MANY = f"An experiment of Algorithm 2 would need over {MOST_WALKERS:,} walks. Raise delta."
+
+
+class MixingRounds(Rounds):
+    algorithm = 2
+
+    delta: float
+    edges: float
+    min_degree: int = 1
+    constant: float = CONSTANT
+
+    def design(self, q: int) -> Design:
+        scale = math.ceil(math.sqrt(self.edges / self.min_degree) * 2 ** (-q / 4))
+        walkers = max(2, math.ceil(self.constant * scale / self.delta**2))
+        return Design(name=f"mixing-{q}", walkers=walkers, paired=False, begin=2**q, end=2 * 2**q)
+
+    def statistic(self, design: Design, tallies: Tallies) -> float:
+        # Refused arcs add to the stationary weight but not to m; dividing by the accepted share takes them out.
+        share = tallies.accepted.item() / tallies.tried.item() if tallies.accepted.item() else 1
+        return float(tallies.weighted.item() / math.comb(design.walkers, 2) / share)
+
+    def threshold(self, q: int) -> float:
+        return (1 + self.delta / 2) * self._mixed(q)
+
+    def succeeds(self, statistic: float, threshold: float) -> bool:
+        return statistic <= threshold
+
+    def wrong_edges(self, atlas: Atlas) -> str | None:
+        """What shows that m is off by more than the algorithm can bear. With too large an m it would never stop."""
+        seen, slack = atlas.seen().edges, self.delta / 4
+        if seen > (1 + slack) * self.edges or (atlas.exhausted and (1 + slack) * seen < self.edges):
+            return f"The network has {'' if atlas.exhausted else 'at least '}{seen:,} edges, not {self.edges:,.0f}."
+        # No walk meets less than a mixed one. The first rounds' few meetings make their median unreliable.
+        if (last := self.answer) and last.q > 1 and (last.statistic or 0) < (1 - 2 * slack) * self._mixed(last.q):
+            return f"The walks met too seldom for a network of only {self.edges:,.0f} edges."
+        return None
+
+    def proceed(self, atlas: Atlas) -> bool:
+        if not self.answer and self.feasible and not self.wrong_edges(atlas):
+            self.begin_round()
+        return bool(self.outcomes)
+
+    def bracket(self) -> Interval:
+        """The low end is for t_x(δ/4), which a failed round shows to be at least 2^q; the high end for t_x(δ)."""
+        if answer := self.answer:
+            return Interval(estimate=answer.guess, low=max(1, answer.guess // 2), high=2 * answer.guess)
+        return at_least(self.closed[-1].guess if self.closed else 1)
+
+    def unfinished(self) -> str:
+        if self.feasible:
+            return "The run stopped before Algorithm 2 did."
+        return TOO_LONG if self.closed else TOO_MANY
+
+    def _mixed(self, q: int) -> float:
+        return math.pow(4, q) / (2 * self.edges)
+
+
+def at_least(steps: int) -> Interval:
+    return Interval(estimate=steps, low=steps, high=None)
+
+
+def mixing_values(rounds: MixingRounds | None) -> dict[str, int | float | None]:
+    answer = rounds.answer if rounds else None
+    return {"mixing_time": answer.guess if answer else None}
+
+
+def guarantee(delta: float, epsilon: float) -> str:
+    return (
+        f"Algorithm 2 stops with t_x({delta:g})/2 ≤ 2^q ≤ 2 t_x({delta / 4:g}), except with probability {epsilon:.4g} "
+        "(Proposition 11), where t_x(δ) is the first step at which the lazy walk from the start is within squared ℓ² "
+        f"distance δ of its stationary law. So t_x({delta:g}) ≤ high, and low ≤ t_x({delta / 4:g})."
+    )
+
+
+class MixingState(State):
+    rounds: MixingRounds | None = None
+    estimated: Interval | None = None
+    """The edges, if `auto` has found them."""
+
+
+class MixingTime(SelfStopping[MixingState]):
+    def __init__(self, spec: MixingTimeSpec, atlas: Atlas, goal: Goal) -> None:
+        super().__init__(atlas, goal, MixingState())
+        self.spec, self._epsilon = spec, 1 - goal.confidence
+        self._auto: Method | None = None
+        """The first stage, while it lasts."""
+        if spec.edges is None:
+            from graphgauge.methods.auto import Auto
+
+            # The proof of Proposition 11 spends under three quarters of ε.
+            self._auto = Auto(
+                atlas, replace(goal, precision=EDGES_ERROR * spec.delta, confidence=1 - self._epsilon / 4)
+            )
+        elif not self._begin(spec.edges).feasible:
+            raise InputError(TOO_MANY, field="method.delta")
+
+    @property
+    def busy(self) -> bool:
+        return (self._auto.busy or bool(self._auto.stopped)) if self._auto else super().busy
+
+    def advance(self) -> Sequence[int] | IntArray:
+        if not (auto := self._auto):
+            return super().advance()
+        if not auto.stopped:
+            wanted = auto.advance()
+            self._count()
+            return wanted
+        found = auto.conclude(auto.stopped)
+        if found.edges and found.verdict in ("exact", "converged"):
+            self.state.estimated = found.edges.at_least(self.atlas.seen().edges)
+            self.state.steps, self.state.intersections = auto.steps, auto.intersections
+            self.walks.epoch = auto.save()[1].epoch + 1
+            self._begin(self.state.estimated.estimate)
+            self._auto = None
+        else:
+            self.stopped = auto.stopped
+        return []
+
+    def outlook(self) -> Outlook:
+        if self._auto:
+            outlook = self._auto.outlook()
+            return Outlook(stage=f"estimating the edges: {outlook.stage}", edges=outlook.edges)
+        rounds = self.state.rounds
+        assert rounds is not None
+        edges = self.state.estimated
+        return Outlook(stage=rounds.stage(), edges=edges, mixing_time=rounds.bracket(), rounds=rounds.shown())
+
+    def conclude(self, reason: StopReason) -> Findings:
+        rounds, edges, time = self.state.rounds, self.state.estimated, at_least(1)
+        if self._auto:
+            found = self._auto.conclude(reason)
+            edges = found.edges
+            reasons = ["Algorithm 2 did not begin, because the edges are not known closely enough.", *found.reasons]
+        else:
+            assert rounds is not None
+            if fault := low_degree(self.atlas, self.spec.min_degree):
+                reasons = [fault]
+            elif fault := rounds.wrong_edges(self.atlas):
+                reasons = [f"{fault} {'Give edges' if edges else 'Correct edges, or leave it out'}."]
+                edges = edges and at_least(self.atlas.seen().edges)
+            else:
+                time, reasons = rounds.bracket(), [] if rounds.answer else [rounds.unfinished()]
+        given = "given" if self.spec.edges else "estimated with the method auto"
+        degrees = f", and every degree at least {self.spec.min_degree:,}" if self.spec.min_degree > 1 else ""
+        paper = self._report(
+            guarantee(self.spec.delta, self._epsilon),
+            f"The number of edges, {given}, is assumed to be right to {EDGES_ERROR * self.spec.delta:.2%}{degrees}.",
+            mixing_values(rounds) | {"edges": rounds.edges if rounds else None},
+            rounds.shown() if rounds else [],
+        )
+        verdict = "lower_bound" if reasons else "converged"
+        return Findings(edges=edges, mixing_time=time, verdict=verdict, reasons=reasons, paper=paper)
+
+    def save(self) -> tuple[dict[str, Any], KeptVisits]:
+        if not self._auto:
+            return super().save()
+        state, visits = self._auto.save()
+        return {"auto": state}, visits
+
+    def load(self, state: dict[str, Any], visits: IntArray) -> None:
+        if "auto" in state:
+            assert self._auto is not None
+            self._auto.load(state["auto"], visits)
+            self._count()
+        else:
+            self._auto = None
+            super().load(state, visits)
+
+    def _begin(self, edges: float) -> MixingRounds:
+        spec = self.spec
+        rounds = MixingRounds(epsilon=self._epsilon, delta=spec.delta, edges=edges, min_degree=spec.min_degree)
+        self.state.rounds = rounds
+        return rounds
+
+    def _count(self) -> None:
+        if self._auto:
+            self.steps, self.intersections = self._auto.steps, self._auto.intersections
+        else:
+            super()._count()
+
+    def _open(self) -> list[Design]:
+        return self.state.rounds.open() if self.state.rounds else []
+
+    def _record(self, design: Design, tallies: Tallies) -> None:
+        assert self.state.rounds is not None
+        self.state.rounds.record(design, tallies)
+
+    def _proceed(self) -> bool:
+        assert self.state.rounds is not None
+        return not low_degree(self.atlas, self.spec.min_degree) and self.state.rounds.proceed(self.atlas)
+
+    def _voting(self) -> Rounds | None:
+        rounds = self.state.rounds
+        return rounds if rounds and rounds.outcomes else None

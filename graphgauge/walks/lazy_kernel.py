@@ -1,0 +1,202 @@
+"""The compiled inner loop of lazy walks: moving, and counting intersections visit by visit.
+
+Walkers go in waves of `LANES` and take turns, so that one's cache miss overlaps the others'. A walker's random
+word is a hash of its key and its clock, and all sums are integers, so nothing depends on whose turn came first.
+Everything compiled lives in this file, because numba's cache notices changes to one file only.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from graphgauge.walks.visits import COUNT, STEP, VERTEX, WALKER
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+LANES = 16
+"""Walkers in a wave: one cache line of 32-bit counts a vertex, and the most lists asked for at once."""
+CHUNK = 64 * LANES
+"""Visits made before they are counted; they stay in the first-level cache."""
+WEIGHT_BITS = 62
+"""1/degree is held in fixed point with this many binary places, and summed in 128 bits."""
+INVERSE_BITS = 31
+
+KEY, POSITION, CLOCK, WANTED = range(4)
+"""Rows of `lanes`. A walker stands on POSITION at step CLOCK, which is not yet counted."""
+WAVE, ROWS, WAVE_ROWS, SLOTS = range(4)
+"""Entries of `cursor`: the wave's first walker, rows in use, the wave's first row, slots in use."""
+MET, HIGH, LOW, EARLY_HIGH, EARLY_LOW, INVERSE, TRIED, REFUSED = range(8)
+"""Columns of `tallies`, which has a row for each group."""
+FINISHED, PAUSED, WAITING, FULL = range(4)
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _compiled(function: Function) -> Function:
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(Function, njit(cache=True, **options)(function))
+    except RuntimeError:  # neither the package's folder nor the user's cache is writable
+        return cast(Function, njit(**options)(function))
+
+
+def _inlined(function: Function) -> Function:
+    return cast(Function, njit(forceinline=True, error_model="numpy")(function))
+
+
+def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(definition))
+
+
+@_instruction
+def _trailing_zeros(_: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.cttz(values[0], context.get_constant(types.boolean, True))
+
+    return types.int64(word), emit
+
+
+@_instruction
+def _add_product(_: Any, high: Any, low: Any, left: Any, right: Any) -> Any:
+    """The two halves of the unsigned 128-bit number (high, low) + left × right."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        half = values[0].type
+        wide = type(half)(128)
+        high, low, left, right = (builder.zext(value, wide) for value in values)
+        total = builder.add(builder.or_(builder.shl(high, wide(64)), low), builder.mul(left, right))
+        halves = [builder.trunc(builder.lshr(total, wide(64)), half), builder.trunc(total, half)]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    pair: Any = types.UniTuple
+    return pair(types.int64, 2)(high, low, left, right), emit
+
+
+@_inlined
+def _word(key: int, counter: int) -> np.uint64:
+    """Word number `counter` of the SplitMix64 stream that starts at `key`."""
+    word = np.uint64(key) + np.uint64(counter) * _GOLDEN
+    word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return word ^ word >> np.uint64(31)
+
+
+@_compiled
+def run(
+    graph: tuple[Array, Array, Array, Array, Array],
+    visited: Array,
+    design: tuple[int, int, int, int, int, int, int],
+    state: tuple[Array, Array, Array],
+    table: tuple[Array, Array, Array, Array],
+    made: Array,
+    moves: int,
+) -> int:
+    """Go on with an experiment for about `moves` moves, and say why it stopped.
+
+    With a `visited` array that is not empty, every list is at hand and walkers mark where they go; otherwise
+    they wait at unread vertices. Indices are cast to unsigned to spare numba's test for negative ones.
+    """
+    first, degree, targets, refused, read = graph
+    key, start, walkers, paired, begin, middle, end = design
+    cursor, lanes, tallies = state
+    slot_of, cells, totals, rows = table
+    open_book = len(visited) > 0
+    for lane in range(LANES):
+        lanes[WANTED, lane] = -1
+
+    while cursor[WAVE] < walkers:
+        wave = cursor[WAVE]
+        width = min(LANES, walkers - wave)
+        now = end
+        for lane in range(width):
+            now = min(now, lanes[CLOCK, lane])
+            if lanes[CLOCK, lane] == 0:
+                lanes[KEY, lane], lanes[POSITION, lane] = _word(key, wave + lane), start
+
+        if now == end:  # move the wave's counts to its rows, and free the lanes
+            for row in range(cursor[WAVE_ROWS], cursor[ROWS]):
+                place, own = slot_of[rows[row, VERTEX]], rows[row, WALKER] % LANES
+                rows[row, COUNT], cells[place, own] = cells[place, own], 0
+            for lane in range(LANES):
+                lanes[CLOCK, lane] = 0
+            cursor[WAVE], cursor[WAVE_ROWS] = wave + width, cursor[ROWS]
+            continue
+        if moves <= 0:
+            return PAUSED
+        if cursor[ROWS] + CHUNK >= len(rows) or cursor[SLOTS] + CHUNK >= len(totals):
+            return FULL
+
+        # No walker passes `limit` before all have reached it. Holding times have no memory, so one may be cut there.
+        limit = begin if now < begin else middle if now < middle else end
+        count = 0
+        for _ in range(CHUNK // LANES):
+            before = count
+            for lane in range(width):
+                clock, vertex = lanes[CLOCK, lane], np.uint64(lanes[POSITION, lane])
+                if clock == limit or lanes[WANTED, lane] >= 0:
+                    continue
+                word = _word(lanes[KEY, lane], clock)
+                arrival = clock + 1 + _trailing_zeros(word | np.uint64(1 << 32))  # each low bit is a lazy coin
+                if arrival > limit or arrival == end:
+                    arrival = limit
+                else:
+                    arc = np.uint64(first[vertex]) + (
+                        (word >> np.uint64(32)) * np.uint64(degree[vertex]) >> np.uint64(32)
+                    )
+                    target, group = np.uint32(targets[arc]), np.uint64((wave + lane >> 1) * paired)
+                    if open_book:
+                        visited[target] = True
+                    elif not read[target]:
+                        lanes[WANTED, lane] = target
+                        continue
+                    elif refused[arc]:
+                        target = np.uint32(vertex)
+                        tallies[group, REFUSED] += arrival >= begin
+                    tallies[group, TRIED] += arrival >= begin
+                    lanes[POSITION, lane] = target
+                lanes[CLOCK, lane] = arrival
+                at = np.uint64(count)
+                made[at, VERTEX], made[at, WALKER], made[at, STEP] = vertex, wave + lane, clock
+                made[at, COUNT] = arrival - clock
+                count += 1
+            if count == before:
+                break
+        if count == 0:
+            return WAITING
+        moves -= count
+        if now < begin:
+            continue
+
+        # A vertex gets a slot, and a walker a row there, at the first visit. Both are written always and kept
+        # only if new, since a branch on it could not be predicted.
+        slots, used = cursor[SLOTS], cursor[ROWS]
+        for visit in range(count):
+            here, walker, stay = made[visit, VERTEX], made[visit, WALKER], np.int64(made[visit, COUNT])
+            known = slot_of[here]
+            slots += known == 0
+            slot = np.uint32(known + (known == 0) * slots)
+            slot_of[here] = slot
+            column = np.uint32(walker % LANES)
+            earlier = np.int64(cells[slot, column])
+            at = np.uint64(used)
+            rows[at, VERTEX], rows[at, WALKER], rows[at, STEP] = here, walker, made[visit, STEP]
+            used += earlier == 0
+            met = stay * (np.int64(cells[slot, np.uint32(column ^ 1)]) if paired else totals[slot] - earlier)
+            cells[slot, column] = earlier + stay
+            totals[slot] += stay
+            group, weight = np.uint64((walker >> 1) * paired), np.int64(2.0**WEIGHT_BITS / degree[here])
+            tallies[group, MET] += met
+            tallies[group, INVERSE] += stay * (weight >> WEIGHT_BITS - INVERSE_BITS)
+            tallies[group, HIGH], tallies[group, LOW] = _add_product(
+                tallies[group, HIGH], tallies[group, LOW], met, weight
+            )
+        cursor[SLOTS], cursor[ROWS] = slots, used
+        if now < middle:
+            for pair in range((wave >> 1) * paired, (wave + width - 1 >> 1) * paired + 1):
+                tallies[pair, EARLY_HIGH], tallies[pair, EARLY_LOW] = tallies[pair, HIGH], tallies[pair, LOW]
+    return FINISHED
