@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
+from app.demo import Demo, DemoNetwork
 from app.runtime.children import keep_worker, running
 from app.runtime.listening import address_of, bind, run_until_signalled, serving
 from app.settings import ServiceSettings, read_settings
@@ -18,7 +19,6 @@ from graphgauge.errors import GaugeError
 from workers.logs import configure_logging
 
 if TYPE_CHECKING:
-    from app.demo import Demo
     from app.runtime.folder import DataFolder
 
 logger = logging.getLogger(__name__)
@@ -45,10 +45,6 @@ def serve(
 async def _serve(
     settings: ServiceSettings, listener: socket.socket, data_dir: Path | None, workers: int, with_demo: bool
 ) -> None:
-    # Imported only now, so that a busy port or a missing token is reported at once.
-    from app.api import open_api
-    from app.demo import DemoNetwork
-
     async with AsyncExitStack() as stack:
         folder, redis_url = await _open_store(stack, settings, data_dir)
         allow_hosts, demo_url, demo = settings.allow_hosts, settings.demo_url, None
@@ -69,6 +65,8 @@ async def _serve(
             "GRAPHGAUGE_TOKEN": "",
         }
         await stack.enter_async_context(running(*(keep_worker(environment) for _ in range(workers))))
+        await asyncio.sleep(0)  # the workers start, and load their libraries while this process loads the API's
+        from app.api import open_api
 
         app, end_streams = await stack.enter_async_context(open_api(settings, demo))
         await stack.enter_async_context(serving(app, listener))
@@ -109,7 +107,7 @@ def _bind_demo(folder: "DataFolder | None", api_port: int) -> socket.socket:
     return listener
 
 
-def _greeting(url: str, folder: "DataFolder | None", workers: int, demo: "Demo | None", has_token: bool) -> str:
+def _greeting(url: str, folder: "DataFolder | None", workers: int, demo: Demo | None, has_token: bool) -> str:
     lines = [
         f"graphgauge is serving at {url} with {workers} worker{'' if workers == 1 else 's'}. Ctrl-C stops it.",
         f"  Dashboard  {url}/",

@@ -33,8 +33,6 @@ async def open_api(
     for module in (jobs, graphs, sources, operations):
         app.include_router(module.router)
     pages.add_to(app)
-    app.add_middleware(BodyGuard, max_upload_bytes=settings.max_upload_bytes)
-    app.add_middleware(AccessGuard, token=settings.token)
     async with Jobs(settings) as store:
         context = app.state.context = Context(settings, store, demo)
-        yield app, context.streams.end
+        yield AccessGuard(BodyGuard(app, settings.max_upload_bytes), settings.token), context.streams.end

@@ -78,7 +78,8 @@ async def _cut_short(request: Request, error: ClientDisconnect) -> Response:
 
 
 async def _bug(request: Request, error: Exception) -> Response:
-    return problem(500, "graphgauge has a fault. The server's log has the details; please report them.")
+    detail = "graphgauge has a fault. The server's log has the details; please report them."
+    return problem(500, detail, headers={"Connection": "close"})  # the server drops the connection after a fault
 
 
 HANDLERS: Mapping[Any, Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {

@@ -21,8 +21,9 @@ SMALL_BYTES = 128 * 2**10
 
 async def parse_upload(upload: Path, options: dict[str, Any]) -> GraphFile:
     """`options` are `read_graph`'s. Leaves files in the upload's folder, which the caller removes."""
+    if_small: dict[str, Any] = options | {"max_bytes": SMALL_BYTES}
     with suppress(InputError):  # too large for this, or broken: the child finds out which
-        return await asyncio.to_thread(read_graph, upload, **options | {"max_bytes": SMALL_BYTES})
+        return await asyncio.to_thread(read_graph, upload, **if_small)
     async with child(__name__, str(upload), json.dumps(options), environment={"TMPDIR": str(upload.parent)}) as parser:
         if await parser.wait():
             raise InputError(
