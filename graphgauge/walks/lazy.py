@@ -92,8 +92,7 @@ class LazyWalks:
         self._key = 0
         self._cursor, self._lanes = np.zeros(4, np.int64), np.zeros((4, LANES), np.int64)
         self._tallies = np.zeros((0, 8), np.int64)
-        # Slot 0 stands for none. A slot has a count for each lane, and a total over all waves.
-        self._slot_of = np.zeros(0, np.uint32)
+        self._slot_of = np.zeros(0, np.uint32)  # 0 stands for none
         self._cells, self._totals = np.zeros((0, LANES), np.uint32), np.zeros(0, np.int64)
         self._saved_totals = np.zeros(0, np.int64)
         self._rows, self._made = np.zeros((0, 4), np.uint32), np.zeros((CHUNK, 4), np.uint32)
@@ -111,9 +110,7 @@ class LazyWalks:
         if self.design:
             slots = self._cursor[SLOTS] + 1
             self._slot_of[self._rows[: self._cursor[ROWS], VERTEX]] = 0
-            self._totals[:slots] = self._saved_totals[:slots] = 0
-            if not self.finished:
-                self._cells[:slots] = 0
+            self._cells[:slots] = self._totals[:slots] = self._saved_totals[:slots] = 0
             self._cursor[:] = self._lanes[:] = 0
             self.design, self._tallies = None, self._tallies[:0]
             self.epoch += 1

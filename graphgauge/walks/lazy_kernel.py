@@ -2,13 +2,15 @@
 
 Walkers go in waves of `LANES` and take turns, so that one's cache miss overlaps the others'. A walker's random
 word is a hash of its key and its clock, and all sums are integers, so nothing depends on whose turn came first.
-Everything compiled lives in this file, because numba's cache notices changes to one file only.
+Everything compiled lives in this file, because numba's cache notices changes to one file only. Indices are
+cast to unsigned to spare numba's test for negative ones.
 """
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -16,12 +18,22 @@ from numpy.typing import NDArray
 from graphgauge.walks.visits import COUNT, STEP, VERTEX, WALKER
 
 Array = NDArray[Any]
+Graph = tuple[Array, Array, Array, Array, Array]
+"""An atlas's first, degree, targets, refused and read."""
+Design = tuple[int, int, int, int, int, int, int]
+"""Key, start, walkers, paired, begin, middle and end."""
+State = tuple[Array, Array, Array]
+"""Cursor, lanes and tallies."""
+Table = tuple[Array, Array, Array, Array]
+"""Each vertex's slot; each slot's count by lane; its total over all waves; the visit rows."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LANES = 16
 """Walkers in a wave: one cache line of 32-bit counts a vertex, and the most lists asked for at once."""
 CHUNK = 64 * LANES
 """Visits made before they are counted; they stay in the first-level cache."""
+AHEAD = 32
+"""How many visits before its turn a slot is fetched."""
 WEIGHT_BITS = 62
 """1/degree is held in fixed point with this many binary places, and summed in 128 bits."""
 INVERSE_BITS = 31
@@ -67,7 +79,7 @@ def _add_product(_: Any, high: Any, low: Any, left: Any, right: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         half = values[0].type
-        wide = type(half)(128)
+        wide = ir.IntType(128)
         high, low, left, right = (builder.zext(value, wide) for value in values)
         total = builder.add(builder.or_(builder.shl(high, wide(64)), low), builder.mul(left, right))
         halves = [builder.trunc(builder.lshr(total, wide(64)), half), builder.trunc(total, half)]
@@ -75,6 +87,21 @@ def _add_product(_: Any, high: Any, low: Any, left: Any, right: Any) -> Any:
 
     pair: Any = types.UniTuple
     return pair(types.int64, 2)(high, low, left, right), emit
+
+
+@_instruction
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading an element, by its flat index, into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        offset = context.cast(builder, values[1], signature.args[1], types.intp)
+        element = builder.gep(context.make_array(signature.args[0])(context, builder, values[0]).data, [offset])
+        address, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address, flag, flag, flag])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [address], kind)
+        builder.call(prefetch, [builder.bitcast(element, address), flag(0), flag(3), flag(1)])  # read, keep, data
+
+    return types.void(array, index), emit
 
 
 @_inlined
@@ -86,117 +113,132 @@ def _word(key: int, counter: int) -> np.uint64:
     return word ^ word >> np.uint64(31)
 
 
+@_inlined
+def _move(graph: Graph, visited: Array, design: Design, state: State, made: Array, limit: int) -> int:
+    """Move the wave toward step `limit`, and write each stay to `made`. Returns how many there were."""
+    first, degree, targets, refused, read = graph
+    _, _, walkers, paired, begin, _, end = design
+    cursor, lanes, tallies = state
+    wave, open_book, count = cursor[WAVE], len(visited) > 0, 0
+    for _ in range(CHUNK // LANES):
+        before = count
+        for lane in range(min(LANES, walkers - wave)):
+            clock, vertex = lanes[CLOCK, lane], np.uint64(lanes[POSITION, lane])
+            if clock == limit or lanes[WANTED, lane] >= 0:
+                continue
+            word = _word(lanes[KEY, lane], clock)
+            arrival = clock + 1 + _trailing_zeros(word | np.uint64(1 << 32))  # each low bit is a lazy coin
+            if arrival > limit or arrival == end:  # a stay has no memory, so it may be cut and drawn again
+                arrival = limit
+            else:
+                choice = (word >> np.uint64(32)) * np.uint64(degree[vertex]) >> np.uint64(32)
+                arc = np.uint64(first[vertex]) + choice
+                target, group = np.uint32(targets[arc]), np.uint64((wave + lane >> 1) * paired)
+                if open_book:
+                    visited[target] = True
+                elif not read[target]:
+                    lanes[WANTED, lane] = target
+                    continue
+                elif refused[arc]:
+                    target = np.uint32(vertex)
+                    tallies[group, REFUSED] += arrival >= begin
+                tallies[group, TRIED] += arrival >= begin
+                lanes[POSITION, lane] = target
+                _prefetch(first, target)
+                _prefetch(degree, target)
+            lanes[CLOCK, lane] = arrival
+            at = np.uint64(count)
+            made[at, VERTEX], made[at, WALKER], made[at, STEP] = vertex, wave + lane, clock
+            made[at, COUNT] = arrival - clock
+            count += 1
+        if count == before:
+            break
+    return count
+
+
+@_inlined
+def _count(degree: Array, paired: int, state: State, table: Table, made: Array, count: int) -> None:
+    """Add each stay to its vertex's list, and what it meets there to the tallies.
+
+    A vertex gets a slot, and a walker a row, at the first visit. Both are always written and kept only if new,
+    since a branch on that could not be predicted.
+    """
+    cursor, _, tallies = state
+    slot_of, cells, totals, rows = table
+    for visit in range(count):
+        _prefetch(slot_of, made[visit, VERTEX])
+    slots, used = cursor[SLOTS], cursor[ROWS]
+    for visit in range(count):
+        known = slot_of[made[visit, VERTEX]]
+        slots += known == 0
+        slot_of[made[visit, VERTEX]] = known + (known == 0) * slots
+    for visit in range(count):
+        coming = np.int64(slot_of[made[np.uint64(min(visit + AHEAD, count - 1)), VERTEX]])
+        _prefetch(cells, coming * LANES)
+        _prefetch(totals, coming)
+        vertex, walker, stay = made[visit, VERTEX], made[visit, WALKER], np.int64(made[visit, COUNT])
+        slot, lane, at = slot_of[vertex], np.uint32(walker % LANES), np.uint64(used)
+        earlier = np.int64(cells[slot, lane])
+        rows[at, VERTEX], rows[at, WALKER], rows[at, STEP] = vertex, walker, made[visit, STEP]
+        used += earlier == 0
+        met = stay * (np.int64(cells[slot, np.uint32(lane ^ 1)]) if paired else totals[slot] - earlier)
+        cells[slot, lane] = earlier + stay
+        totals[slot] += stay
+        group, weight = np.uint64((walker >> 1) * paired), np.int64(2.0**WEIGHT_BITS / degree[vertex])
+        tallies[group, MET] += met
+        tallies[group, INVERSE] += stay * (weight >> WEIGHT_BITS - INVERSE_BITS)
+        tallies[group, HIGH], tallies[group, LOW] = _add_product(tallies[group, HIGH], tallies[group, LOW], met, weight)
+    cursor[SLOTS], cursor[ROWS] = slots, used
+
+
+@_inlined
+def _retire(cursor: Array, table: Table) -> None:
+    """Move a finished wave's counts from its lanes to its rows."""
+    slot_of, cells, _, rows = table
+    for row in range(cursor[WAVE_ROWS], cursor[ROWS]):
+        _prefetch(cells, np.int64(slot_of[rows[min(row + AHEAD, cursor[ROWS] - 1), VERTEX]]) * LANES)
+        slot, lane = slot_of[rows[row, VERTEX]], np.uint32(rows[row, WALKER] % LANES)
+        rows[row, COUNT], cells[slot, lane] = cells[slot, lane], 0
+    cursor[WAVE_ROWS] = cursor[ROWS]
+
+
 @_compiled
-def run(
-    graph: tuple[Array, Array, Array, Array, Array],
-    visited: Array,
-    design: tuple[int, int, int, int, int, int, int],
-    state: tuple[Array, Array, Array],
-    table: tuple[Array, Array, Array, Array],
-    made: Array,
-    moves: int,
-) -> int:
+def run(graph: Graph, visited: Array, design: Design, state: State, table: Table, made: Array, moves: int) -> int:
     """Go on with an experiment for about `moves` moves, and say why it stopped.
 
     With a `visited` array that is not empty, every list is at hand and walkers mark where they go; otherwise
-    they wait at unread vertices. Indices are cast to unsigned to spare numba's test for negative ones.
+    they wait at unread vertices.
     """
-    first, degree, targets, refused, read = graph
     key, start, walkers, paired, begin, middle, end = design
     cursor, lanes, tallies = state
-    slot_of, cells, totals, rows = table
-    open_book = len(visited) > 0
     for lane in range(LANES):
         lanes[WANTED, lane] = -1
-
     while cursor[WAVE] < walkers:
         wave = cursor[WAVE]
-        width = min(LANES, walkers - wave)
-        now = end
+        width, now = min(LANES, walkers - wave), end
         for lane in range(width):
             now = min(now, lanes[CLOCK, lane])
             if lanes[CLOCK, lane] == 0:
                 lanes[KEY, lane], lanes[POSITION, lane] = _word(key, wave + lane), start
-
-        if now == end:  # move the wave's counts to its rows, and free the lanes
-            for row in range(cursor[WAVE_ROWS], cursor[ROWS]):
-                place, own = slot_of[rows[row, VERTEX]], rows[row, WALKER] % LANES
-                rows[row, COUNT], cells[place, own] = cells[place, own], 0
-            for lane in range(LANES):
+        if now == end:
+            cursor[WAVE] += width
+            if cursor[WAVE] < walkers:
+                _retire(cursor, table)
+            for lane in range(width):
                 lanes[CLOCK, lane] = 0
-            cursor[WAVE], cursor[WAVE_ROWS] = wave + width, cursor[ROWS]
             continue
         if moves <= 0:
             return PAUSED
-        if cursor[ROWS] + CHUNK >= len(rows) or cursor[SLOTS] + CHUNK >= len(totals):
+        if cursor[ROWS] + CHUNK >= len(table[3]) or cursor[SLOTS] + CHUNK >= len(table[2]):
             return FULL
-
-        # No walker passes `limit` before all have reached it. Holding times have no memory, so one may be cut there.
-        limit = begin if now < begin else middle if now < middle else end
-        count = 0
-        for _ in range(CHUNK // LANES):
-            before = count
-            for lane in range(width):
-                clock, vertex = lanes[CLOCK, lane], np.uint64(lanes[POSITION, lane])
-                if clock == limit or lanes[WANTED, lane] >= 0:
-                    continue
-                word = _word(lanes[KEY, lane], clock)
-                arrival = clock + 1 + _trailing_zeros(word | np.uint64(1 << 32))  # each low bit is a lazy coin
-                if arrival > limit or arrival == end:
-                    arrival = limit
-                else:
-                    arc = np.uint64(first[vertex]) + (
-                        (word >> np.uint64(32)) * np.uint64(degree[vertex]) >> np.uint64(32)
-                    )
-                    target, group = np.uint32(targets[arc]), np.uint64((wave + lane >> 1) * paired)
-                    if open_book:
-                        visited[target] = True
-                    elif not read[target]:
-                        lanes[WANTED, lane] = target
-                        continue
-                    elif refused[arc]:
-                        target = np.uint32(vertex)
-                        tallies[group, REFUSED] += arrival >= begin
-                    tallies[group, TRIED] += arrival >= begin
-                    lanes[POSITION, lane] = target
-                lanes[CLOCK, lane] = arrival
-                at = np.uint64(count)
-                made[at, VERTEX], made[at, WALKER], made[at, STEP] = vertex, wave + lane, clock
-                made[at, COUNT] = arrival - clock
-                count += 1
-            if count == before:
-                break
+        # No walker passes `begin` or `middle` before the whole wave has reached it.
+        count = _move(graph, visited, design, state, made, begin if now < begin else middle if now < middle else end)
         if count == 0:
             return WAITING
         moves -= count
-        if now < begin:
-            continue
-
-        # A vertex gets a slot, and a walker a row there, at the first visit. Both are written always and kept
-        # only if new, since a branch on it could not be predicted.
-        slots, used = cursor[SLOTS], cursor[ROWS]
-        for visit in range(count):
-            here, walker, stay = made[visit, VERTEX], made[visit, WALKER], np.int64(made[visit, COUNT])
-            known = slot_of[here]
-            slots += known == 0
-            slot = np.uint32(known + (known == 0) * slots)
-            slot_of[here] = slot
-            column = np.uint32(walker % LANES)
-            earlier = np.int64(cells[slot, column])
-            at = np.uint64(used)
-            rows[at, VERTEX], rows[at, WALKER], rows[at, STEP] = here, walker, made[visit, STEP]
-            used += earlier == 0
-            met = stay * (np.int64(cells[slot, np.uint32(column ^ 1)]) if paired else totals[slot] - earlier)
-            cells[slot, column] = earlier + stay
-            totals[slot] += stay
-            group, weight = np.uint64((walker >> 1) * paired), np.int64(2.0**WEIGHT_BITS / degree[here])
-            tallies[group, MET] += met
-            tallies[group, INVERSE] += stay * (weight >> WEIGHT_BITS - INVERSE_BITS)
-            tallies[group, HIGH], tallies[group, LOW] = _add_product(
-                tallies[group, HIGH], tallies[group, LOW], met, weight
-            )
-        cursor[SLOTS], cursor[ROWS] = slots, used
+        if now >= begin:
+            _count(graph[1], paired, state, table, made, count)
         if now < middle:
-            for pair in range((wave >> 1) * paired, (wave + width - 1 >> 1) * paired + 1):
-                tallies[pair, EARLY_HIGH], tallies[pair, EARLY_LOW] = tallies[pair, HIGH], tallies[pair, LOW]
+            for group in range((wave >> 1) * paired, (wave + width - 1 >> 1) * paired + 1):
+                tallies[group, EARLY_HIGH], tallies[group, EARLY_LOW] = tallies[group, HIGH], tallies[group, LOW]
     return FINISHED
