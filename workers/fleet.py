@@ -12,6 +12,7 @@ SILENCE = 3000
 class Load(BaseModel):
     jobs: int
     slots: int
+    computing: bool = False
     offers: list[str] = []
     """Jobs whose independent experiments others may take on."""
 

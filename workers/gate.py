@@ -22,24 +22,13 @@ EARLY = 0.05
 """Seconds ahead that a slot is granted, so that a round trip or a late timer wastes none of the limit."""
 STALE = 0.1
 """Seconds after which an unused slot is void: sent then, its request would bunch up with the next job's."""
+TIMER = 0.001
+"""The shortest wait that is worth a timer."""
 BATCH = 0.02
 """The most seconds of the limit that one job takes at a time."""
 BUSY = 0.05
-"""A job that comes back to Redis within this many seconds asks for more ahead of need."""
+"""A job that is charged twice within this many seconds is charged ahead of need, to save round trips."""
 MOST_AHEAD = 128
-
-
-class _Ahead:
-    """How much to ask for beyond present need: nothing at a modest rate, about `BUSY` seconds' worth at a high one."""
-
-    def __init__(self) -> None:
-        self._amount, self._asked_at = 0, 0.0
-
-    def next(self) -> int:
-        before, self._asked_at = self._asked_at, time.monotonic()
-        busy = self._asked_at - before < BUSY
-        self._amount = min(2 * self._amount + 1, MOST_AHEAD) if busy else self._amount // 4
-        return self._amount
 
 
 class SharedGate:
@@ -55,9 +44,8 @@ class SharedGate:
         self._turn = asyncio.Lock()
         self._asking = 0
         self._slots, self._next_slot = 0, 0.0
-        self._binding = True
-        """Whether the limit held the last batch up; a slot taken ahead and left unused is then a slot wasted."""
-        self._slots_ahead, self._charges_ahead = _Ahead(), _Ahead()
+        self._batch = 1.0
+        self._ahead, self._charged_at = 0, 0.0
         self._paused_until, self._paused_for = 0.0, ""
         self._held_until, self._held_for = 0.0, ""
         """This job's own hold, repeated in each call to Redis, which may have missed or lost it."""
@@ -103,11 +91,8 @@ class SharedGate:
         elif self._limit and (not self._slots or now - self._next_slot > STALE):
             await self._take_slots()
         elif self._lease and self.requests >= self._charged:
-            total = self.requests + (self._slots or self._asking) + self._charges_ahead.next()
-            total = min(total, self._budget or total)
-            await self._lease.charge(total)
-            self._charged = total
-        elif self._limit and self._next_slot - now > 0.001:
+            await self._charge(self._lease)
+        elif self._limit and self._next_slot - now > TIMER:
             await asyncio.sleep(self._next_slot - now)
         else:
             if self._limit:
@@ -117,11 +102,20 @@ class SharedGate:
             return True
         return False
 
+    async def _charge(self, lease: Lease) -> None:
+        before, self._charged_at = self._charged_at, time.monotonic()
+        self._ahead = min(2 * self._ahead + 1, MOST_AHEAD) if self._charged_at - before < BUSY else self._ahead // 4
+        total = self.requests + self._asking + self._ahead
+        total = min(total, self._budget or total)
+        await lease.charge(total)
+        self._charged = total
+
     async def _take_slots(self) -> None:
-        wanted = self._asking + (0 if self._binding else self._slots_ahead.next())
-        granted, delay, reason = await self._ask(max(1, min(wanted, int(BATCH / self._interval))))
+        granted, delay, reason = await self._ask(int(self._batch))
         self._slots, self._next_slot = granted, time.monotonic() + delay
-        self._binding = delay > BATCH / 4
+        # Slots come in batches while the limit has room, and one at a time, which is fair, once it has none.
+        batch = self._batch / 2 if delay > TIMER else 1.2 * self._batch
+        self._batch = max(1, min(batch, BATCH / self._interval))
         if not granted:
             self._pause(delay - 0.8 * EARLY, reason or "the rate limit")
 

@@ -98,7 +98,7 @@ class Lease:
 
         async def keep() -> None:
             with suppress(Fenced):
-                while True:
+                while not keeper.cancelling():  # the Redis client can swallow a cancellation
                     await asyncio.sleep(self._settings.lease_seconds / 4)
                     with suppress(StoreUnavailable):
                         await self.renew()

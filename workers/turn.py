@@ -35,6 +35,8 @@ class Host:
         self.computing = asyncio.Lock()
         """Held for a slice of local computation. More threads would only fight the crawls for the interpreter."""
         self.probation = asyncio.Lock()
+        self.has_helpers = False
+        """Whether some other worker has nothing of its own to compute."""
 
 
 class Turn:
@@ -53,10 +55,6 @@ class Turn:
     @property
     def age(self) -> float:
         return time.monotonic() - self._began
-
-    @property
-    def computes(self) -> bool:
-        return bool(self._work and self._work.free)
 
     def movable(self, quantum: float) -> bool:
         """Whether the job has had a fair turn. While Redis is full it could not be queued again."""
@@ -142,7 +140,7 @@ class Turn:
         self.sharing = self.sharing or Sharing(work)
         async with self._host.computing:
             if not self._must_leave():
-                await self.sharing.advance(min(COMPUTING_SLICE, self._time_left()))
+                await self.sharing.advance(min(COMPUTING_SLICE, self._time_left()), helpers=self._host.has_helpers)
 
     async def _check_room(self, work: Work) -> None:
         """Commits go through when Redis is full, so that nothing paid for is lost; the job must then pause."""

@@ -8,10 +8,12 @@ import socket
 from collections import deque
 from contextlib import suppress
 
+from graphgauge.errors import GaugeError
 from workers import keys
 from workers.errors import StoreUnavailable
 from workers.fleet import Load, heartbeat
 from workers.lease import milliseconds
+from workers.parts import help_with
 from workers.store import Store
 from workers.turn import Host, Turn
 
@@ -27,6 +29,7 @@ class Worker:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
         self._store, self._settings, self._host = store, store.settings, Host(store)
         self._turns: list[Turn] = []
+        self._offers: list[str] = []
         # Loads are a tick old, so one reading cannot tell a queue from a job that has just been taken.
         self._queued = deque([0], maxlen=3)
 
@@ -37,7 +40,7 @@ class Worker:
     async def run(self) -> None:
         log.info("worker started", extra={"worker": self.name, "slots": self._settings.concurrency})
         async with asyncio.TaskGroup() as group:
-            duties = [group.create_task(duty) for duty in (self._serve(), self._share_fairly(), self._sweep())]
+            duties = [group.create_task(duty()) for duty in (self._serve, self._share_fairly, self._sweep, self._help)]
             await self._host.stopping.wait()
             for duty in duties:
                 duty.cancel()
@@ -64,11 +67,35 @@ class Worker:
     async def _share_fairly(self) -> None:
         while not self._host.stopping.is_set():
             with suppress(StoreUnavailable):
-                load = Load(jobs=len(self._turns), slots=self._settings.concurrency)
-                fleet = await heartbeat(self._store.connection, self.name, load)
+                fleet = await heartbeat(self._store.connection, self.name, self._load())
+                others = [each for name, each in fleet.items() if name != self.name]
+                self._offers = [job_id for other in others for job_id in other.offers]
+                self._host.has_helpers = not all(other.computing for other in others)
                 self._queued.append(await self._store.tasks.due() - sum(each.jobs for each in fleet.values()))
-                self._make_room([each for name, each in fleet.items() if name != self.name])
+                self._make_room(others)
             await asyncio.sleep(TICK)
+
+    def _load(self) -> Load:
+        offers = [turn.job_id for turn in self._turns if turn.sharing and turn.sharing.offering]
+        computing = any(turn.sharing for turn in self._turns)
+        return Load(jobs=len(self._turns), slots=self._settings.concurrency, computing=computing, offers=offers)
+
+    async def _help(self) -> None:
+        def free() -> bool:
+            return not self._load().computing and not self._host.stopping.is_set()
+
+        while not self._host.stopping.is_set():
+            if self._offers and free():
+                job_id = secrets.choice(self._offers)
+                try:
+                    if parts := await help_with(self._store, job_id, self._host.computing, free):
+                        log.info("helped", extra={"job": job_id, "parts": parts})
+                except GaugeError:  # the job or Redis is gone, which is the owner's to deal with
+                    pass
+                except Exception:
+                    log.exception("could not help", extra={"job": job_id})
+                    await asyncio.sleep(self._settings.lease_seconds)
+            await asyncio.sleep(TICK / 4)
 
     def _make_room(self, others: list[Load]) -> None:
         """Dismiss jobs for those that are queued, or else one at a time for a worker with less to do."""
