@@ -4,7 +4,9 @@ import base64
 import hashlib
 import json
 import re
-from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import SecretStr
 
@@ -12,6 +14,7 @@ from graphgauge.errors import InputError
 from graphgauge.oracles.http.masking import MASK, hide_in_body, hide_in_headers, hide_in_url, is_secret
 from graphgauge.oracles.http.spec import Api, Call, user_agent
 
+_MARKER = re.compile(r"~sealed-([0-9]{1,4})~")
 _SHORTEST = 4
 """Characters. A shorter value, such as a version number, is no secret and would match all over a reply."""
 
@@ -35,6 +38,9 @@ class Credentials:
         if home.username or home.password:
             pair = f"{unquote(home.username or '')}:{unquote(home.password or '')}"
             headers["authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
+        written = secrets | {
+            value for name, value in api.headers.items() if hide_in_headers({name: value})[name] == MASK
+        }
         if token:
             self._add_token(api, note(token.get_secret_value().strip()), headers)
         identity = secrets | {value for name, value in headers.items() if is_secret(name, value)}
@@ -47,7 +53,8 @@ class Credentials:
             )
         self.headers = self.public_headers | headers
         self.has_any = bool(secrets)
-        self._forms = sorted({form for secret in secrets for form in _forms(secret) if len(form) >= _SHORTEST})
+        # The token's come last, so that the others keep their places when a job is resumed with a new one.
+        self._forms = list(dict.fromkeys([*_forms(written), *_forms(secrets)]))
         longest_first = sorted(self._forms, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
 
@@ -55,15 +62,12 @@ class Credentials:
         """Remote text, fit to show: an API may quote the request that it refuses."""
         return self._pattern.sub(MASK, text)
 
-    def seal(self, text: str) -> str:
+    def seal(self, value: Any) -> Any:
         """A link or cursor, fit to store: each secret in it gives way to a marker that `unseal` fills again."""
-        return self._pattern.sub(lambda found: f"~sealed-{self._forms.index(found[0])}~", text)
+        return _replace(self._pattern, lambda found: f"~sealed-{self._forms.index(found[0])}~", value)
 
-    def unseal(self, text: str) -> str:
-        def fill(marker: re.Match[str]) -> str:
-            return self._forms[int(marker[1])] if int(marker[1]) < len(self._forms) else ""
-
-        return re.sub(r"~sealed-(\d{1,4})~", fill, text) if "~sealed-" in text else text
+    def unseal(self, value: Any) -> Any:
+        return _replace(_MARKER, lambda marker: "".join(self._forms[int(marker[1]) :][:1]), value)
 
     def _add_token(self, api: Api, token: str, headers: dict[str, str]) -> None:
         if not (token and token.isascii() and token.isprintable()):
@@ -77,12 +81,15 @@ class Credentials:
         headers[auth.header.lower()] = token if whole else f"{scheme} {token}"
 
 
-def _forms(secret: str) -> set[str]:
-    """The ways in which a server may write the secret back, or a part of it such as the token after `Bearer`."""
-    parts = {
-        secret,
-        unquote(secret),
-        unquote_plus(secret),
-        *(part for part in re.split(r"[ ;=]", secret) if len(part) > 7),
-    }
-    return {form for part in parts for form in (part, quote(part), quote(part, safe=""), quote_plus(part))}
+def _forms(secrets: set[str]) -> list[str]:
+    """Each secret, and each long run of letters and digits in it: those stay the same however a server escapes it."""
+    plain = secrets | set(map(unquote, secrets))
+    runs = {run for secret in plain for run in re.findall("[A-Za-z0-9]{6,}", secret)} - {"Bearer"}
+    escaped = {quote(secret, safe="") for secret in plain}
+    return sorted(form for form in plain | runs | escaped if len(form) >= _SHORTEST)
+
+
+def _replace(pattern: re.Pattern[str], by: Callable[[re.Match[str]], str], value: Any) -> Any:
+    if type(value) is dict:
+        return {key: pattern.sub(by, each) if type(each) is str else each for key, each in value.items()}
+    return pattern.sub(by, value) if type(value) is str else value

@@ -1,9 +1,7 @@
 """One metered request, from sending it to a page that may be stored, or to the right exception."""
 
-import asyncio
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, Literal, TypedDict
 from urllib.parse import urljoin
@@ -13,6 +11,7 @@ from graphgauge.oracles.base import Meter, Throttled, TryAgain
 from graphgauge.oracles.http import limits
 from graphgauge.oracles.http.client import Client, NoReply, Reply, Request, encoded, with_params
 from graphgauge.oracles.http.credentials import Credentials
+from graphgauge.oracles.http.doubts import Doubts
 from graphgauge.oracles.http.meanings import Meanings, Verdict
 from graphgauge.oracles.http.spec import Api
 from graphgauge.oracles.http.templates import Template
@@ -61,11 +60,7 @@ class Endpoint:
         self._api, self._client, self._credentials = api, client, credentials
         self._for_lookups, self._for_lists = Meanings(api.rules), Meanings(api.list_rules + api.rules)
         self._first_page = Template(api.lists[0])
-        self.last_read: str | None = None
-        """The latest vertex whose list could be read."""
-        self._believed: set[str] = set()
-        self._checking: dict[str, asyncio.Event] = {}
-        self._doubts: dict[Request, Literal["control", "again"]] = {}
+        self.doubts = Doubts()
 
     async def get(self, vertex: str, request: Request, parse: Parse, meter: Meter, *, is_list: bool) -> Page:
         """Each redirect is a request of its own: charged, paced and checked."""
@@ -90,7 +85,9 @@ class Endpoint:
             url = encoded(url)
         except ValueError:
             raise Misfit(f"The source links to {self.shown(target)!r}, which is no HTTP address", "url") from None
-        return self._credentials.seal(with_params(url, dict.fromkeys(self._credentials.params)))
+        url = with_params(url, dict.fromkeys(self._credentials.params))
+        path = url.index("/", len("https://"))
+        return f"{url[:path]}{self._credentials.seal(url[path:])}"
 
     def shown(self, text: str, most: int = 200) -> str:
         """Remote text, fit for an error."""
@@ -98,13 +95,12 @@ class Endpoint:
         return printable(text[:most]) + ("…" if len(text) > most else "")
 
     async def _attempt(self, vertex: str, request: Request, parse: Parse, meanings: Meanings, meter: Meter) -> Page:
-        doubt = self._doubts.get(request)
-        if doubt == "control":
+        if (doubt := self.doubts.open.get(request)) and not doubt.controlled:
             await self._control(meter)
-            self._doubts[request] = "again"
+            doubt.controlled = True
             raise TryAgain("Confirming a refusal", attempts=ATTEMPTS)
         reply, verdict = await self._send(request, meanings, meter)
-        self._doubts.pop(request, None)
+        self.doubts.settle(vertex, request, reply)
         try:
             if verdict.means in ("ok", "empty"):
                 return parse(reply, request, verdict.means == "empty")
@@ -118,8 +114,8 @@ class Endpoint:
                 "or the source wants a valid token.",
                 field="start",
             )
-        if verdict.confirm and meter.proven is not None:
-            await self._confirm(vertex, request, reply, controlled=doubt == "again")
+        if verdict.confirm and meter.proven is not None and not await self.doubts.believes(vertex, request, reply):
+            raise TryAgain(self._quoted(reply), attempts=ATTEMPTS)
         return {"unreadable": "missing" if verdict.means == "missing" else "private"}
 
     async def _send(self, request: Request, meanings: Meanings, meter: Meter) -> tuple[Reply, Verdict]:
@@ -155,30 +151,11 @@ class Endpoint:
             raise CredentialError(f"{told}. {_NEW_TOKEN}", field="source.token")
         raise SourceError(f"{told}.", field="source")
 
-    async def _confirm(self, vertex: str, request: Request, reply: Reply, *, controlled: bool) -> None:
-        """Return if this refusal is about the vertex; else raise, so that the next tries find out.
-
-        A ban or a lost route refuses every vertex, and believing it would end the job with a small "exact" count.
-        So a new wording of a refusal is believed only if it comes again after a known list has been read.
-        """
-        wording = re.sub(r"\w*\d\w*", "", reply.text[:1000].replace(vertex, "")) + str(reply.status)
-        if controlled:
-            self._believed.add(wording)
-            if event := self._checking.pop(wording, None):
-                event.set()
-        elif event := self._checking.get(wording):
-            with suppress(TimeoutError):  # one check serves all the lists in flight
-                await asyncio.wait_for(event.wait(), 3)
-        if wording not in self._believed:
-            self._checking.setdefault(wording, asyncio.Event())
-            self._doubts[request] = "control"
-            raise TryAgain(self._quoted(reply), attempts=ATTEMPTS)
-
     async def _control(self, meter: Meter) -> None:
-        known = self.last_read or meter.proven or ""
+        known = self.doubts.known or meter.proven or ""
         reply, verdict = await self._send(self._first_page.request(known), self._for_lists, meter)
         if verdict.means in ("missing", "private"):
-            self.last_read = None
+            self.doubts.known = None
             told = f"{self._quoted(reply)}, even for a list that it gave before"
             if verdict.means == "missing":
                 raise TryAgain(told, attempts=ATTEMPTS)

@@ -115,7 +115,7 @@ class ListReader:
         elif paging.kind == "link":
             request = Request(place, self._template.request(vertex).body)
         else:
-            place = json.loads(self._credentials.unseal(json.dumps(place))) if self._credentials.has_any else place
+            place = self._credentials.unseal(place)
             request = self._template.request(
                 vertex, place if paging.param == "*" else {paging.param or paging.kind: place}
             )
@@ -228,7 +228,7 @@ class ListReader:
         elif not _are_ids([json.dumps(found, ensure_ascii=False)], longest=65_536):
             advice = "It is too long, or not valid text"
         else:
-            return json.loads(self._credentials.seal(json.dumps(found))) if self._credentials.has_any else found
+            return self._credentials.seal(found)
         raise self._misfit(reply, f"`{paging.next}` finds a value that cannot be sent back", advice, "paging.next")
 
     def _advances(self, reading: Reading, reply: Reply, page: Page, place: Any) -> bool:

@@ -62,7 +62,7 @@ def hide_in_body(value: JsonValue, hide: Hide = masked, path: str = "") -> JsonV
             return hide(value)
         # An argument written into a GraphQL query, such as apiKey: "…"
         return re.sub(
-            r'(\w+)(\s*:\s*")([^"]*)',
+            r'\b(\w+)(\s*:\s*")([^"]*)',
             lambda found: found[1] + found[2] + hide(found[3]) if is_secret(found[1], found[3]) else found[0],
             value,
         )

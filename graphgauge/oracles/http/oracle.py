@@ -60,7 +60,7 @@ class HttpOracle(Oracle):
     async def neighbors(self, vertex: str, meter: Meter) -> Listing:
         reading = await self._read(self._lists, vertex, meter)
         if not reading.unreadable:
-            self._endpoint.last_read = vertex
+            self._endpoint.doubts.note_readable(vertex)
         elif reading.unreadable == "missing" and self._by_name:
             lookup, lists = self._by_name
             if name := await lookup.read(vertex, meter):

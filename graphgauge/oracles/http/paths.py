@@ -1,15 +1,19 @@
 """JMESPath, read so that an entry without a match shows instead of vanishing."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import jmespath
 from jmespath.exceptions import JMESPathError
+from jmespath.functions import Functions
 from jmespath.visitor import TreeInterpreter
 
 Node = dict[str, Any]
 _IDENTITY: Node = {"type": "identity", "children": []}
 _MOST_NODES = 200
+_MOST_GROWTH = 32
 
 
 def parse(path: str) -> Node:
@@ -21,11 +25,32 @@ def parse(path: str) -> Node:
             f"this is not JMESPath{'' if position is None else f' (see character {position + 1})'}. Write it like "
             "friends[].id, or [].id for a bare array, with double quotes around a key that holds a hyphen"
         ) from None
-    # Each multi-select can double what it is given, so a short chain of them would fill any memory.
-    text = str(tree)
-    if text.count("'type'") > _MOST_NODES or text.count("'multi_select_") + text.count("'function_expression'") > 8:
+    nodes = list(islice(_nodes(tree), _MOST_NODES + 1))
+    if len(nodes) > _MOST_NODES or math.prod(map(_growth, nodes)) > _MOST_GROWTH:
         raise ValueError("this path is too involved; simplify it")
+    for node in nodes:
+        if node["type"] == "function_expression" and node["value"] not in Functions.FUNCTION_TABLE:
+            raise ValueError(f"JMESPath has no function {node['value']}; check its spelling")
     return tree
+
+
+def _nodes(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node["children"]:
+        if isinstance(child, dict):
+            yield from _nodes(child)
+
+
+def _growth(node: Node) -> float:
+    """How many times larger this step can make a reply. A short chain of such steps would fill any memory."""
+    kind, children = node["type"], node["children"]
+    if kind.startswith("multi_select"):
+        return max(2, len(children))
+    if kind == "literal" and isinstance(node["value"], list | dict):
+        return len(str(node["value"])) / 2
+    if kind == "function_expression" and node["value"] == "join" and children:
+        return len(str(children[0]["value"])) + 1 if children[0]["type"] == "literal" else math.inf
+    return 1
 
 
 def finder(path: str) -> Callable[[Any], Any]:

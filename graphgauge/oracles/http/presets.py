@@ -204,7 +204,7 @@ class MediaWikiSource(Preset):
             list_rules=[
                 Rule(
                     status=200,
-                    when="(batchcomplete || continue) && !error && !query.pages && !query.backlinks",
+                    when="(batchcomplete || continue) && !error && !(query.pages || query.backlinks)",
                     means="empty",
                 ),
                 Rule(status=200, when="query.pages", means="ok"),
@@ -213,7 +213,7 @@ class MediaWikiSource(Preset):
                 Rule(status=200, when="error.code == 'maxlag' || error.code == 'ratelimited'", means="throttled"),
                 Rule(status=200, when="error.code == 'nosuchpageid'", means="missing"),
                 Rule(status=200, when="error.code == 'readapidenied'", means="unauthorized"),
-                Rule(status=200, when="query && !query.backlinks && !query.pages[0].pageid", means="missing"),
+                Rule(status=200, when="query && !(query.backlinks || query.pages[0].pageid)", means="missing"),
                 Rule(
                     status=200,
                     when="query.pages[0].ns != `0` && query.pages",

@@ -66,7 +66,7 @@ def of_another_page(reply: Reply, fields: dict[str, Any], size: int) -> str | No
         if (
             type(value) is int
             and size
-            and (value > 1.1 * size if _TOTAL.fullmatch(name) else value > 1 and _LAST_PAGE.fullmatch(name))
+            and (value > 1.1 * size + 3 if _TOTAL.fullmatch(name) else value > 1 and _LAST_PAGE.fullmatch(name))
         ):
             return f"`{path}` = {value} beside {size} entries"
     return None

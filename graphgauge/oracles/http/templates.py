@@ -17,7 +17,7 @@ class Template:
         self._pieces = encoded(call.url).split(quote(VERTEX))
         self._body = call.body
         self._query = dict(parse_qsl(call.url.partition("?")[2], keep_blank_values=True))
-        asked = [*self._query.items(), *re.findall(r'(\w+)"?: ?(\d+)', json.dumps(call.body))]
+        asked = [*self._query.items(), *re.findall(r'\b(\w+)"?: ?(\d+)', json.dumps(call.body))]
         sizes = (
             int(value) for name, value in asked if _PAGE_SIZE.fullmatch(name) and re.fullmatch("[0-9]{1,9}", value)
         )
