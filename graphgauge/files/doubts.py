@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 from graphgauge.files.rows import is_number
 from graphgauge.files.text import quote
+from graphgauge.graph import Names
 
 # What a spreadsheet, a data frame or a keyboard leaves in a column of numbers.
 _NOT_AN_ID = re.compile(r"(?i)-|\?|n/?a|<na>|nan|null|none|\\n|-?inf(inity)?|#.*|total|sum|\d+(\s.*)?")
-_WHOLE = re.compile(r"([0-9]{1,18})\.0+")
+_EXPONENT = re.compile(r"\d\.?(\d*)[eE]\+(\d{1,3})")
+_WHOLE = re.compile(r"\d+\.0+|\d(\.\d+)?[eE]\+\d+")
+_STYLES = (str.isupper, str.islower, str.isdigit, str.isspace)
 
 
 def damaged_number(words: list[str], keys: NDArray[np.int64]) -> tuple[str, str] | None:
@@ -26,9 +29,10 @@ def damaged_number(words: list[str], keys: NDArray[np.int64]) -> tuple[str, str]
     for word in words:
         if not is_number(word):
             return word, "is not an id, where all others are numbers"
-        if re.search("[eE][-+]", word):
-            return word, "has an exponent, so the id may have lost digits"
-    whole = {int(match[1]): word for word in words if (match := _WHOLE.fullmatch(word))}
+        if (exponent := _EXPONENT.fullmatch(word)) and max(len(exponent[1]), 10) < int(exponent[2]):
+            return word, "is a rounded number, which may stand for several ids"
+    values = ((float(word), word) for word in words if _WHOLE.fullmatch(word))
+    whole = {int(value): word for value, word in values if value.is_integer() and value < 2**53}
     if whole and len(twins := keys[np.isin(keys, list(whole))]):
         return whole[twins[0]], f"and '{twins[0]}' would be two vertices"
     return None
@@ -43,6 +47,13 @@ def opens_with_sizes(keys: NDArray[np.int64]) -> bool:
     # In a very short list the numbers can agree by chance.
     by_chance = following < 10 and following in rest
     return bool(rest.min() >= 0 and keys[0] - rest.max() in (0, 1) and not by_chance)
+
+
+def opens_out_of_style(names: Names) -> bool:
+    """Whether one of the first two ids has capitals, small letters, digits or spaces as no later id has them."""
+    ids = (names.name(number) for number in range(min(len(names), 1000)))
+    styles = [tuple(any(map(style, name)) for style in _STYLES) for name in ids]
+    return not set(styles[:2]) <= set(styles[2:])
 
 
 def notes_on_ids(words: list[str], vertices: int) -> list[str]:

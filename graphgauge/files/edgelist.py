@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from graphgauge.files import text
 from graphgauge.files.columns import BLANKS, Table
-from graphgauge.files.doubts import damaged_number, notes_on_ids, opens_with_sizes
-from graphgauge.files.layout import HASHTAG, Layout, find_layout, is_comment
+from graphgauge.files.doubts import damaged_number, notes_on_ids, opens_out_of_style, opens_with_sizes
+from graphgauge.files.layout import HASHTAG, Layout, check_columns, comment_or_edge, find_layout, is_comment
 from graphgauge.files.listing import BadIdError, Ids, Listing
 from graphgauge.files.rows import COMMENTS, Row, is_number, split_rows, without_tails
 from graphgauge.files.text import Block, Line, LineError, quote
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _COMMENT_STARTS = "".join(comment[0] for comment in COMMENTS).encode()
+_MARKED_WORD = re.compile(r"[#%][^\s#%]")
 _LITERALLY = "To read the file as it stands, set format to 'edgelist'."
 
 
@@ -44,6 +45,8 @@ class _Reader:
         self._layout = layout
         self._literal = literal
         self._ids = Ids()
+        self._hashtag: Line | None = None
+        """The first comment that would be an edge if ids could begin with "#"."""
         self._widths: dict[int, int] = {}
         """Each unusual number of fields, and the first line that has it."""
 
@@ -65,10 +68,10 @@ class _Reader:
             source, target = (quote(layout.header[column]) for column in layout.columns)
             notes.append(f"Read edges from the columns {source} and {target}.")
         elif not layout.numeric and len(ends) > 2 and ends[2:].min() > 1:
-            notes.append(
-                f"Line {layout.first_line} was read as an edge, though its ids appear nowhere "
-                "else. If it is a header or a title, put '# ' before it."
-            )
+            doubt = "its ids appear nowhere else. If it is a header or a title, put '# ' before it."
+            if not self._literal and opens_out_of_style(names):
+                raise LineError.at(layout.first_line, f"this may not be an edge: {doubt} {_LITERALLY}")
+            notes.append(f"Line {layout.first_line} was read as an edge, though {doubt}")
         return Listing(ends, names, False, layout.title_lines, layout.header, ignored, notes)
 
     def _blocks(self) -> Iterator[Block]:
@@ -140,17 +143,16 @@ class _Reader:
         layout, content = self._layout, line[1].lstrip()
         if not content.startswith(COMMENTS) or not is_comment(content, hashtags=layout.hashtags):
             return True
-        fits = layout.separator != BLANKS and content.count(layout.separator) == layout.width - 1
-        if fits and HASHTAG.match(content) and not (layout.numeric and content[1].isdigit()):
-            raise LineError.at(
-                line[0],
-                f"{quote(content)} could be a comment or an edge. For a comment, put a space "
-                "after the #; for an id, put it in double quotes.",
-            )
+        if layout.separator == BLANKS:
+            if HASHTAG.match(content) and len(content.split()) == layout.width:
+                self._hashtag = self._hashtag or line
+        elif _MARKED_WORD.match(content) and content.count(layout.separator) == layout.room - 1 and not layout.numeric:
+            raise comment_or_edge(line)
         return False
 
     def _check_width(self, number: int, row: list[str]) -> None:
         layout = self._layout
+        check_columns(number, row)
         shown = quote(layout.separator.join(row))
         if len(row) <= max(layout.columns):
             raise LineError.at(
@@ -158,7 +160,7 @@ class _Reader:
                 f"{shown} lacks one of the two ids of an edge. Complete or remove the line, or, if "
                 "the file lists each vertex with its neighbors, set format to 'adjlist'.",
             )
-        usual = layout.width if layout.header is None else len(layout.header)
+        usual = layout.room if layout.header is None else len(layout.header)
         # Spare numbers are weights. Spare words are likely the rest of an id cut at a separator.
         cut = len(row) > usual and (layout.header is not None or not all(map(is_number, row[2:])))
         if layout.separator == BLANKS and len(row) < usual and layout.header is None:
@@ -185,6 +187,8 @@ class _Reader:
             )
 
     def _refuse_doubtful(self, keys: NDArray[np.int64]) -> None:
+        if self._hashtag and any(map(HASHTAG.match, self._ids.words)):
+            raise comment_or_edge(self._hashtag)
         if damage := damaged_number(self._ids.words, keys):
             word, cause = damage
             key, columns = self._ids[word], self._layout.columns

@@ -73,7 +73,7 @@ def _by_signature(path: Path) -> Format | None:
         # The marks looked for are bytes, and Latin-1 maps each byte to one character.
         start = file.read(2**16).removeprefix(b"\xef\xbb\xbf").decode("latin-1").replace("\r", "\n")
     for pattern, what in _OTHER_FILES:
-        if re.match(pattern, start):
+        if re.match(pattern, start[:2000]):
             raise InputError(f"The file {what}.")
     for format, pattern in _SIGNATURES:
         if re.search(pattern, start, re.IGNORECASE | re.MULTILINE):

@@ -12,6 +12,7 @@ _ROLES = (
     ({"subject"}, {"object"}),
     ({"ego"}, {"alter"}),
     ({"start"}, {"end"}),
+    ({"left"}, {"right"}),
 )
 _VERTEX_WORD = re.compile(
     "node|vertex|user|userid|account|id|name|person|friend|follower|followee|author|coauthor|actor|character|member|"

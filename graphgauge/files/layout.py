@@ -14,10 +14,13 @@ from graphgauge.files.rows import COMMENTS, Row, find_separator, is_number, spli
 from graphgauge.files.text import Line, LineError, quote
 
 MAX_TITLE_LINES = 30
+MAX_COLUMNS = 1000
 
 _WHAT_AN_EDGE_IS = "An edge is two ids, separated by a comma, tab, space, semicolon or bar."
 
 HASHTAG = re.compile(r"#[^\s#]")
+_PERCENT_ENCODED = re.compile(r"%(?:[C-F][0-9A-F]%|2[0-9A-F][A-Za-z%])")
+_RULE = re.compile(r"[-=_+]{3,}")
 _ARROW = re.compile(r"<?[-=]+>?|[→↔–—]")
 _ZERO = re.compile(r"0(\.0*)?(e\+0+)?")
 _NO_VALUE = re.compile(r"(?i)|-|n/?a|nan|null|none|#.*")
@@ -28,6 +31,8 @@ class Layout:
     separator: str
     width: int
     """Fields in a usual row, without empty ones at its end."""
+    room: int
+    """Fields in a usual row, with them."""
     columns: tuple[int, int]
     first_line: int
     """Where the edges begin."""
@@ -57,17 +62,28 @@ def find_layout(path: Path) -> Layout:
     if all(len(row) < 2 for _, row in rows):
         raise LineError.at(rows[0][0], f"{quote(rows[0][1][0])} is not an edge. {_WHAT_AN_EDGE_IS}")
 
+    check_columns(*max(rows, key=lambda row: len(row[1])))
+
     top = _Top([row for _, row in rows], separator)
     at = top.find_header()
     header = None if at is None else top.rows[at]
     titles = top.count_titles() if at is None else at
     body = rows[titles + (header is not None) :]
+    if body and all(map(_RULE.fullmatch, body[0][1])):
+        del body[0]
     if not body:
         raise LineError.at(
             rows[-1][0],
             f"the file has no edges after {quote(separator.join(top.rows[-1]))}. {_WHAT_AN_EDGE_IS}",
         )
     _refuse_matrix(body, header)
+    _refuse_brackets(body)
+    if header is None and not hashtags:
+        names = {field for _, row in body for field in row[:2] if not is_number(field)}
+        for line in lines:
+            fields = line[1].split(None if separator == BLANKS else separator)
+            if line[0] < body[0][0] and HASHTAG.match(line[1]) and len(fields) == top.width and fields[1] in names:
+                raise comment_or_edge(line)
     columns = _unnamed_columns(body) if header is None else end_columns(header)
     if columns is None:
         raise LineError.at(
@@ -75,9 +91,11 @@ def find_layout(path: Path) -> Layout:
             f"the header {quote(separator.join(top.rows[titles]))} does not name two columns of "
             "vertices. Name them source and target.",
         )
+    padded = min(line.count(separator) + 1 for number, line in (lines if hashtags else plain) if number >= body[0][0])
     return Layout(
         separator=separator,
         width=top.width,
+        room=top.width if separator == BLANKS else max(top.width, padded),
         columns=columns,
         first_line=body[0][0],
         title_lines=titles,
@@ -95,7 +113,24 @@ def _lines(path: Path) -> Iterator[Line]:
 
 def is_comment(line: str, *, hashtags: bool) -> bool:
     line = line.lstrip()
-    return line.startswith(COMMENTS) and not (hashtags and HASHTAG.match(line))
+    return line.startswith(COMMENTS) and not (hashtags and HASHTAG.match(line)) and not _PERCENT_ENCODED.match(line)
+
+
+def comment_or_edge(line: Line) -> LineError:
+    return LineError.at(
+        line[0],
+        f"{quote(line[1])} could be a comment or an edge. For a comment, put a space after its first character; "
+        "for an edge, put its first id in double quotes.",
+    )
+
+
+def check_columns(number: int, row: list[str]) -> None:
+    if len(row) > MAX_COLUMNS:
+        raise LineError.at(
+            number,
+            f"it has {len(row):,} fields, and an edge list at most {MAX_COLUMNS:,}. "
+            "If the file lists each vertex with its neighbors, set format to 'adjlist'.",
+        )
 
 
 def _rows(lines: list[Line], separator: str) -> list[Row]:
@@ -188,10 +223,11 @@ class _Top:
         if row[0].endswith(":") and not is_number(row[0][:-1]):
             return True
         if len(row) == 1:
-            return self._counts[row[0]] == 1
+            # "1;2" above "2,3" is an edge with the wrong separator.
+            return self._counts[row[0]] == 1 and not re.fullmatch(r"\d+\W+\d+", row[0])
         if self._recurs(row[:2]) or not row[0]:
             return False
-        if self._separator == BLANKS and len(row) > self.width and not is_number(row[0]):
+        if self._separator == BLANKS and len(row) > self.width and not all(map(is_number, row[:2])):
             return self._numeric or not all(map(is_number, row[self.width :]))
         return self._numeric and not is_number(row[0]) and (" " in row[0] or not is_number(row[1]))
 
@@ -210,6 +246,12 @@ def _unnamed_columns(body: list[Row]) -> tuple[int, int]:
             "make an edge. Add a header that names them source and target.",
         )
     return 0, 1
+
+
+def _refuse_brackets(body: list[Row]) -> None:
+    """Read as they stand, "(1" and "1)" would be two vertices."""
+    if all(row[0][:1] in ("(", "[", "{") and not re.search(r"[)\]}]", row[0]) for _, row in body):
+        raise LineError.at(body[0][0], "the edges are in brackets. Remove them, leaving two ids on each line.")
 
 
 def _refuse_matrix(body: list[Row], header: list[str] | None) -> None:

@@ -16,7 +16,7 @@ COMMENTS = ("#", "%", "// ", "```")
 _SEPARATORS = "\t;|,"
 _QUOTED = re.compile(r'"[^"]*"')
 # The attributes that networkx writes after an edge, or a comment at the end of a line.
-_TAIL = re.compile(r'[ \t](?:\{(?:[\'"].*)?\}|#[ \t][^"\n]*)[ \t]*$', re.MULTILINE)
+_TAIL = re.compile(r"""[ \t](?:\{['"}]|#[ \t]).*""")
 # Marks of a field cut at the wrong separator. "Doe, J" is a name, but "a,b" and "1 2" are not.
 _MISCUT = re.compile(r"[\t;|]|,(?! )|^\d+ +[\d.]+(?: |$)")
 _DECIMAL_COMMA = re.compile(r"^([^\s,]+ +[^\s,]+ +-?\d+),(\d+)$")
@@ -34,7 +34,7 @@ def without_tails(text: str) -> str:
 
 def find_separator(sample: list[Line]) -> str:
     """The separator that cuts most lines into two believable ids."""
-    lines = [_QUOTED.sub("q", without_tails(line[:2000])) for _, line in sample[-200:]]
+    lines = [without_tails(_QUOTED.sub("q", line[:2000].replace('{"', "{}"))) for _, line in sample[-200:]]
     lines = [_DECIMAL_COMMA.sub(r"\1.\2", line) for line in lines]
 
     def score(separator: str | None) -> tuple[int, int]:
