@@ -24,6 +24,7 @@ ATTEMPTS_ON_MISFIT = 6
 ATTEMPTS = 22
 """About two hours of waiting."""
 MOST_REDIRECTS = 5
+_MARKUP = re.compile(r"<(?:style|script)[^<>]*>[^<]*|<[/!a-z][^<>]*>", re.I)
 
 
 class Page(TypedDict, total=False):
@@ -171,7 +172,7 @@ class Endpoint:
         return SourceError(f"{told}.", field=field) if misfit.certain else TryAgain(told, attempts=ATTEMPTS_ON_MISFIT)
 
     def _quoted(self, reply: Reply) -> str:
-        text = self.shown(re.sub(r"<[^<>]*>", " ", self._credentials.hide(reply.text)))
+        text = self.shown(_MARKUP.sub(" ", self._credentials.hide(reply.text)))
         return f"{self._client.host} answered {reply.status}{f' with “{text}”' if text else ''}"
 
 

@@ -82,7 +82,7 @@ class HttpOracle(Oracle):
         how = {"either": f"{api.edges} in either direction", "mutual": f"mutual {api.edges}"}[api.direction]
         by = f" by {how}" if len(api.lists) > 1 else ""
         cut = f" of at most {self._most:,} entries" if self._most else ""
-        return f"{api.members} reachable from {start}{by} through readable lists{cut}"
+        return f"{api.members} reachable from {api.id_label}{start}{by} through readable lists{cut}"
 
     async def aclose(self) -> None:
         await self._client.aclose()

@@ -62,6 +62,9 @@ def _finder(node: Node) -> Callable[[Any], Any]:
     if node["type"] == "field":
         name = node["value"]
         return lambda value: value.get(name) if type(value) is dict else None
+    if node["type"] == "flatten":
+        inner = _finder(node["children"][0])
+        return lambda value: _flat(inner(value))
     visit: Callable[[Any, Any], Any] = TreeInterpreter().visit
 
     def find(value: Any) -> Any:
@@ -71,6 +74,14 @@ def _finder(node: Node) -> Callable[[Any], Any]:
             return None
 
     return find
+
+
+def _flat(value: Any) -> list[Any] | None:
+    if type(value) is not list:
+        return None
+    if list not in map(type, value):
+        return value
+    return [each for entry in value for each in (entry if type(entry) is list else [entry])]
 
 
 def holds(value: Any) -> bool:

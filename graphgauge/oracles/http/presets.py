@@ -123,6 +123,7 @@ class MastodonSource(Preset):
                 Rule(status=422, contains="authenticated user", means="unauthorized"),
             ],
             throttle_floor=60,
+            id_label="account id ",
             members=f"accounts of {urlsplit(self.url).hostname}",
             edges="follows",
         )
@@ -157,6 +158,7 @@ class GitHubSource(Preset):
             tidy=_handle,
             throttle_floor=60,
             members="GitHub accounts",
+            id_label="account id ",
             edges="follows",
         )
 
@@ -223,6 +225,7 @@ class MediaWikiSource(Preset):
                 Rule(status=404, means="try_again", advice="Set `url` to the address of the wiki's api.php"),
             ],
             throttle_floor=5,
+            id_label="page id ",
             limit_shared_by="wikimedia.org" if self._at_wikimedia else None,
             members=f"articles of {urlsplit(self.url).hostname}",
         )

@@ -211,5 +211,7 @@ class Api:
     """A name for all the hosts that count against one limit."""
     members: str = "vertices"
     edges: str = "links"
+    id_label: str = ""
+    """Goes before an id that would be a bare number in a sentence."""
     preset: bool = False
     """Then paths and paging are not the user's to correct."""
