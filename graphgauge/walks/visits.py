@@ -64,8 +64,3 @@ class VisitLog:
         steps, walkers = np.divmod(packed, self.walkers)
         rows = np.column_stack([owners, walkers, steps, np.ones_like(packed)])
         return KeptVisits(rows=rows, group=self.walkers, intersections=self.intersections, weighted=self.weighted)
-
-    def load(self, rows: IntArray, degree: IntArray) -> None:
-        for vertex, walker, step, _ in rows[np.lexsort((rows[:, WALKER], rows[:, STEP]))].tolist():
-            self.add(vertex, walker, step, int(degree[vertex]))
-        self._changed.clear()

@@ -1,0 +1,219 @@
+"""What the walks show, as sums over blocks.
+
+For a step, the far blocks split the graph in three: the vertices they *visited*, the *fringe* that they listed
+and did not visit, and the *unseen* rest. The first two are counted exactly, and the step is a sample, drawn in
+proportion to degree, that does not depend on them.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from graphgauge.methods.auto.blocks import MOST_BLOCKS, Blocks, Far, Floats, Masks
+from graphgauge.methods.auto.hints import usable_hints
+from graphgauge.walks.atlas import Atlas, IntArray
+from graphgauge.walks.nonbacktracking import NOWHERE, Steps
+
+Tables = dict[str, Floats]
+
+
+class Sums(NamedTuple):
+    """Each is a sum over steps; d is the degree of the step's vertex."""
+
+    steps: Floats
+    moves: Floats
+    # What the far blocks counted.
+    listed: Floats
+    """Visited and fringe vertices of the population."""
+    entries: Floats
+    """The same, with the unreadable ones."""
+    volume: Floats
+    """The visited vertices' degrees."""
+    fringe_size: Floats
+    fringe_links: Floats
+    """Edges from visited vertices to the fringe."""
+    fringe_hints: Floats
+    # Where the steps fell.
+    in_fringe: Floats
+    in_unseen: Floats
+    size_met: Floats
+    """1/d in the fringe."""
+    links_met: Floats
+    """(visited neighbors)/d in the fringe."""
+    hints_met: Floats
+    """hint/d in the fringe."""
+    unseen_met: Floats
+    """1/d among the unseen."""
+    # Where they could have gone next, less where they went. Both have mean 0.
+    luck: Floats
+    """Of the indicator of the unseen."""
+    hinted_luck: Floats
+    """Of 1/hint among the unseen."""
+    # A step to a vertex that no earlier list had named is a sample of the listed vertices.
+    fresh: Floats
+    fresh_degrees: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    sums: Floats
+    """A row for each field of `Sums`, a column for each block after the burn-in."""
+    closeness: Floats
+    """How far the errors of two blocks are taken to go together."""
+    mutual: Floats
+    """Covariance of the sums that arises because two blocks are each other's reference."""
+    unreadable: Floats
+    """Covariance of the sums that arises because the unreadable part of the fringe is estimated."""
+
+
+class Survey:
+    """Which blocks visited and listed each vertex. Arrays follow the walks' order, never the vertex numbers."""
+
+    def __init__(self, atlas: Atlas, steps: Steps) -> None:
+        self.atlas, self.steps = atlas, steps
+        self.blocks = blocks = Blocks(steps.lengths)
+        self.degree = atlas.degree[steps.at].astype(float)
+
+        # A stay is all the visits of one block to one vertex.
+        _, firsts, counts = np.unique(steps.at * MOST_BLOCKS + blocks.of_step, return_index=True, return_counts=True)
+        order = firsts.argsort()
+        self._stay, self._stay_visits = firsts[order], counts[order]
+        self._visited_by: Masks = np.zeros(atlas.size, np.uint64)
+        np.add.at(self._visited_by, steps.at[self._stay], blocks.bits[blocks.of_step[self._stay]])
+
+        self.visited = steps.at[_firsts(steps.at, atlas.size)]
+        self._lengths = atlas.degree[self.visited]
+        self._named = atlas.targets[atlas.arcs(self.visited)].astype(np.intp)
+        self._namers = self._visited_by[self.visited].repeat(self._lengths)
+        self._listed_by = self._visited_by.copy()
+        np.bitwise_or.at(self._listed_by, self._named, self._namers)
+        self._listed = self._named[_firsts(self._named, atlas.size)]
+        self.hints = usable_hints(atlas, self.visited)
+
+    def overlap(self) -> Floats:
+        """Row b, column c: how much of block b's steps block c had listed, shared among all that listed them."""
+        blocks, masks = self.blocks, self._listed_by[self.steps.at[self._stay]]
+        listers = np.unpackbits(masks.astype("<u8").view(np.uint8), bitorder="little").reshape(-1, MOST_BLOCKS)
+        shares = listers[:, : blocks.count] * (self._stay_visits / np.bitwise_count(masks))[:, None]
+        starts = np.searchsorted(blocks.of_step[self._stay], np.arange(blocks.count))
+        overlap: Floats = np.add.reduceat(shares, starts)
+        return overlap
+
+    def evidence(self, margin: int, burn_in: int) -> Evidence:
+        """`margin` and `burn_in` are in blocks."""
+        blocks, far = self.blocks, Far(self.blocks, margin)
+        unreadable, stands_for = self._unreadable()
+        found = self._fallen(far) | self._looked_ahead(far) | self._fresh(far)
+        found |= {name: found["steps"] * count for name, count in self._counted(far, unreadable, stands_for).items()}
+        used = np.flatnonzero(blocks.depth >= burn_in)
+        tables = np.array([found[name][used] if name in found else 0 * found["steps"][used] for name in Sums._fields])
+        closeness = np.maximum(0, 1 - blocks.distance[np.ix_(used, used)] / (margin + 1))
+        owed = closeness @ (tables[:, :, -1:] - tables[:, :, used])
+        mutual = owed.reshape(len(owed), -1) @ owed.transpose(0, 2, 1).reshape(len(owed), -1).T
+        doubt = self._doubt(unreadable, stands_for * blocks.steps[used].sum())
+        return Evidence(tables[:, :, -1].copy(), closeness, mutual, doubt)
+
+    def _fallen(self, far: Far) -> Tables:
+        at, block = self.steps.at, self.blocks.of_step
+        weights = [np.ones(len(at)), 1 / self.degree]
+        if self.hints is not None:
+            weights.append(self.hints[at] / self.degree)
+        unvisited = far.unseen(block, self._visited_by[at], *weights)
+        unseen = far.unseen(block, self._listed_by[at], *weights)
+        names = ("in_fringe", "size_met", "hints_met")
+        return {name: outer - inner for name, outer, inner in zip(names, unvisited, unseen, strict=False)} | {
+            "steps": far.everything(block, weights[0]),
+            "moves": far.everything(block, self.steps.moved * 1.0),
+            "in_unseen": unseen[0],
+            "unseen_met": unseen[1],
+        }
+
+    def _looked_ahead(self, far: Far) -> Tables:
+        atlas, at, tried, block = self.atlas, self.steps.at, self.steps.tried, self.blocks.of_step
+        # A vertex that two far blocks visited adds nothing here, which spares going through the hubs' lists again.
+        keep = np.bitwise_count(self._visited_by[at[self._stay]] & far.masks[block[self._stay]]) <= 1
+        stay = self._stay[keep]
+        lengths, arcs = atlas.degree[at[stay]], atlas.arcs(at[stay])
+        neighbor, owner = atlas.targets[arcs].astype(np.intp), stay.repeat(lengths)
+        shares, choices = [(self._stay_visits[keep] / lengths).repeat(lengths)], [np.ones(len(at))]
+        if self.hints is not None:
+            inverse = (self.hints > 0) / np.maximum(self.hints, 1)
+            shares.append(shares[0] * inverse[neighbor])
+            choices.append(inverse[tried])
+        could = far.unseen(block[owner], self._listed_by[neighbor], *shares)
+        did = far.unseen(block, self._listed_by[tried], *choices)
+        tables = {name: a - b for name, a, b in zip(("luck", "hinted_luck"), could, did, strict=False)}
+
+        inner = np.flatnonzero(self._visited_by[neighbor] != 0)
+        inner = inner[~atlas.refused[arcs[inner]]]
+        owner, share = owner[inner], shares[0][inner]
+        own = self._visited_by[at[owner]]
+        either = own | self._visited_by[neighbor[inner]]
+        tables["links_met"] = far.unseen(block[owner], own, share)[0] - far.unseen(block[owner], either, share)[0]
+        return tables
+
+    def _fresh(self, far: Far) -> Tables:
+        """A walk is as good backward as forward, so both directions of time are used."""
+        at, fresh, degrees = self.steps.at, np.zeros(len(self.degree)), np.zeros(len(self.degree))
+        for target, order in ((self.steps.tried, -1), (self.steps.came, 1)):
+            earliness = np.arange(1, len(at) + 1, dtype=np.int32)[::order]
+            earliest = np.zeros(self.atlas.size, np.int32)
+            np.maximum.at(earliest, at, earliness)
+            np.maximum.at(earliest, self._named, earliest[self.visited].repeat(self._lengths))
+            stands_for = (self.degree - 1) * ((earliest[target] == earliness) & (target != NOWHERE))
+            fresh += stands_for
+            degrees += stands_for * self.atlas.degree[np.where(target == NOWHERE, at, target)]
+        block = self.blocks.of_step
+        return {"fresh": far.everything(block, fresh), "fresh_degrees": far.everything(block, degrees)}
+
+    def _counted(self, far: Far, unreadable: IntArray, stands_for: Floats) -> Tables:
+        listed, visited, steps = self._listed, self.visited, self.steps
+        inner = np.flatnonzero(self._visited_by[self._named] != 0)
+        namers, ones = self._namers[inner], np.ones(len(inner))
+        (either,) = far.seen(namers | self._visited_by[self._named[inner]], ones)
+        size, volume = far.seen(self._visited_by[visited], np.ones(len(visited)), self._lengths * 1.0)
+        links = volume - 2 * far.seen(namers, ones)[0] + either
+        (entries,) = far.seen(self._listed_by[listed], np.ones(len(listed)))
+        counts = {"entries": entries, "listed": entries, "volume": volume, "fringe_links": links}
+        if self.atlas.refusals:
+            counts["listed"] = entries - far.seen(self._listed_by[unreadable], stands_for)[0]
+            lost = np.bincount(unreadable, stands_for, self.atlas.size)[self._named]
+            two_way = steps.moved.sum() / max(1, np.count_nonzero(self.atlas.degree[steps.tried]))
+            counts["fringe_links"] = two_way * (links - far.seen(self._namers[lost > 0], lost[lost > 0])[0])
+        if self.hints is not None:
+            masks = [self._listed_by[listed], self._listed_by[unreadable], self._visited_by[visited]]
+            weights = [self.hints[listed], -self.hints[unreadable] * stands_for, -self.hints[visited]]
+            (counts["fringe_hints"],) = far.seen(np.concatenate(masks), np.concatenate(weights))
+        return counts | {"fringe_size": counts["listed"] - size}
+
+    def _unreadable(self) -> tuple[IntArray, Floats]:
+        """The unreadable vertices that steps tried, and how many listed vertices each try stands for.
+
+        Only a walker's first try after it arrives counts: its chance is known, and owes nothing to the outcome.
+        """
+        atlas, steps = self.atlas, self.steps
+        arrived = np.roll(steps.moved, 1) & (steps.came != NOWHERE)
+        unreadable = steps.tried[arrived & (atlas.degree[steps.tried] == 0)]
+        if not len(unreadable):
+            return unreadable, np.zeros(0)
+        chances = np.bincount(steps.at, arrived / np.maximum(self.degree - 1, 1), atlas.size)
+        expected_tries = np.bincount(self._named, chances[self.visited].repeat(self._lengths), atlas.size)
+        return unreadable, 1 / expected_tries[unreadable]
+
+    def _doubt(self, unreadable: IntArray, weights: Floats) -> Floats:
+        effects = np.zeros((len(Sums._fields), len(unreadable)))
+        if len(unreadable):
+            effect = Sums(*effects)
+            effect.listed[:] = effect.fringe_size[:] = weights
+            effect.fringe_links[:] = weights * np.bincount(self._named)[unreadable]
+            effect.fringe_hints[:] = 0 if self.hints is None else weights * self.hints[unreadable]
+        return effects @ effects.T
+
+
+def _firsts(vertices: IntArray, size: int) -> IntArray:
+    """The positions at which a vertex first appears."""
+    lateness = np.arange(len(vertices), 0, -1, dtype=np.int32)
+    earliest = np.zeros(size, np.int32)
+    np.maximum.at(earliest, vertices, lateness)
+    return np.flatnonzero(earliest[vertices] == lateness)

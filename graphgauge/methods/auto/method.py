@@ -1,0 +1,186 @@
+"""When to walk, when to look at the evidence, when to read everything, and when to stop."""
+
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from graphgauge.methods.auto.degrees import exact_distribution, sampled_distribution
+from graphgauge.methods.auto.judge import ENCLOSED, Judgement, judge
+from graphgauge.methods.auto.sweep import BATCH, Sweep
+from graphgauge.methods.base import Goal, Method
+from graphgauge.result import Findings, Interval, Outlook, Quantities, StopReason
+from graphgauge.walks.atlas import Atlas, IntArray
+from graphgauge.walks.nonbacktracking import NOWHERE, Walker, steps_of
+from graphgauge.walks.visits import KeptVisits, VisitLog
+
+WALKERS = 4
+FIRST_WALKERS, ALL_WALKERS_FROM = 2, 1_000
+"""Each walker pays to leave the start, which matters only in a short run."""
+
+FIRST_LOOK = 100
+FEWEST_READS = 300
+"""Below this an interval is too unsteady to stop on."""
+STRIDE = 64
+"""The most steps that a walker takes in one turn."""
+STEPS_PER_READ = 12
+"""Past this the walks are going round among lists already read, and the sweep takes over for a while."""
+USUAL_PRECISION = 0.1
+
+
+class State(BaseModel):
+    version: Literal[1] = 1
+    lengths: list[int] = [0] * WALKERS
+    pending: list[int] = []
+    sweep: Sweep = Sweep()
+    sweep_until: int = 0
+    """In lists read, like `next_look`."""
+    next_look: int = FIRST_LOOK
+    aim: tuple[float | None, float, int | None] | None = None
+    """The goal for which the two above were set."""
+    outlook: Outlook = Outlook()
+
+
+class Auto(Method):
+    def __init__(self, atlas: Atlas, goal: Goal) -> None:
+        super().__init__(atlas, goal)
+        self._aim = (goal.precision, goal.confidence, goal.max_requests)
+        self._state = State(aim=self._aim)
+        self._log = VisitLog(WALKERS)
+        self._walkers = [Walker(atlas, goal.seed, number, self._log) for number in range(WALKERS)]
+        self._known = set(atlas.order.tolist())
+        """Read, or named in `pending`."""
+        self._judged: tuple[int, int, Judgement] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return len(self._known) >= self._state.next_look
+
+    def advance(self) -> list[int]:
+        state, atlas = self._state, self.atlas
+        state.pending = [vertex for vertex in state.pending if not atlas.read[vertex]]
+        if not state.pending:
+            state.pending = self._next_lists()
+            self._known.update(state.pending)
+        if self.goal.max_requests is None or atlas.open_book:
+            return state.pending
+        # A batch that overruns the budget is lost whole, so leave room for lists of many pages.
+        return state.pending[: max(1, (self.goal.max_requests - atlas.cost) * atlas.reads // (4 * atlas.cost or 1))]
+
+    def _next_lists(self) -> list[int]:
+        state, reads = self._state, len(self._known)
+        if self.steps > STEPS_PER_READ * (reads + BATCH):
+            state.sweep_until = max(state.sweep_until, reads + reads // 4 + BATCH)
+        sweeping = reads < state.sweep_until or (self.goal.precision is None and self.goal.max_requests is None)
+        if (sweeping or self.busy) and self.atlas.exhausted:
+            self.stopped = "exhausted"
+            state.outlook = Outlook(**dict(self._counted()), stage="counted", precision=0, requests_left=0)
+            return []
+        if self.busy:
+            self._look()
+            return []
+        return state.sweep.next_batch(self.atlas) if sweeping else self._walk()
+
+    def _walk(self) -> list[int]:
+        """One turn for each walker; on an open book, several turns that would have followed anyway."""
+        known, needed = self._known, list[int]()
+        for _ in range(1 + min(len(known) // 100, 500) * self.atlas.open_book):
+            turn = []
+            for walker in self._walkers[: WALKERS if len(known) >= ALL_WALKERS_FROM else FIRST_WALKERS]:
+                self.steps -= len(walker.tried)
+                vertex = walker.walk(known, STRIDE)
+                self.steps += len(walker.tried)
+                if vertex != NOWHERE and vertex not in turn:
+                    turn.append(vertex)
+            known.update(turn)
+            needed += turn
+            if len(known) >= self._state.next_look or self.steps > STEPS_PER_READ * (len(known) + BATCH):
+                break
+        self.intersections = self._log.intersections
+        return needed
+
+    def _look(self) -> None:
+        state, atlas, goal = self._state, self.atlas, self.goal
+        judgement, reads = self._judge(), atlas.reads
+        size = judgement.quantities.vertices
+        assert size is not None
+        needed = None
+        if goal.precision is not None and judgement.precision is not None:
+            if judgement.precision <= goal.precision and reads >= FEWEST_READS:
+                self.stopped = "precision"
+                state.outlook = self._outlook(judgement, "converged", 0)
+                return
+            # The error falls a little faster than the square root, because the reference grows with the sample.
+            needed = max(reads * (judgement.precision / goal.precision) ** 1.4, FEWEST_READS)
+
+        unread = max(size.estimate - atlas.members, atlas.frontier_size) * reads / atlas.members
+        room = float("inf") if goal.max_requests is None else (goal.max_requests - atlas.cost) * reads / atlas.cost
+        walking = room if goal.precision is None else (needed or 2 * reads) - reads
+        if ENCLOSED in judgement.doubts or (unread <= max(walking, FEWEST_READS) and 1.5 * unread <= room):
+            state.sweep_until = reads + int(1.5 * unread) + BATCH
+        sweeping = reads < state.sweep_until
+        growth = 1.4 if needed is None or sweeping else min(max((needed / reads) ** 0.6, 1.06), 1.4)
+        state.next_look = int(reads * growth)
+
+        left = unread if sweeping else walking if needed or goal.precision is None else None
+        stage = "reading every list" if sweeping else "walking" if not judgement.doubts else "walking, not yet mixed"
+        state.outlook = self._outlook(judgement, stage, None if left is None else left * atlas.cost / reads)
+
+    def _outlook(self, judgement: Judgement, stage: str, left: float | None) -> Outlook:
+        return Outlook(
+            **dict(judgement.quantities),
+            stage=stage,
+            precision=judgement.precision,
+            requests_left=None if left is None or left == float("inf") else round(left),
+        )
+
+    def _judge(self) -> Judgement:
+        if self._judged is None or self._judged[:2] != (self.steps, self.atlas.reads):
+            judgement = judge(self.atlas, steps_of(self._walkers), self.goal.confidence)
+            self._judged = (self.steps, self.atlas.reads, judgement)
+        return self._judged[2]
+
+    def _counted(self) -> Quantities:
+        seen = self.atlas.seen()
+        return Quantities(
+            vertices=Interval.exactly(seen.vertices),
+            edges=Interval.exactly(seen.edges),
+            mean_degree=Interval.exactly(2 * seen.edges / seen.vertices),
+        )
+
+    def outlook(self) -> Outlook:
+        return self._state.outlook
+
+    def conclude(self, reason: StopReason) -> Findings:
+        if self.atlas.exhausted:
+            return Findings(
+                **dict(self._counted()), verdict="exact", degree_distribution=exact_distribution(self.atlas)
+            )
+        judgement = self._judge()
+        if judgement.precision is None:
+            return Findings(**dict(judgement.quantities), verdict="lower_bound", reasons=judgement.doubts)
+        wanted = self.goal.precision or USUAL_PRECISION
+        met = judgement.precision <= wanted and self.atlas.reads >= FEWEST_READS
+        return Findings(
+            **dict(judgement.quantities),
+            verdict="converged" if met else "imprecise",
+            reasons=[] if met else [f"The run stopped early, at ±{judgement.precision:.1%}. More requests narrow it."],
+            degree_distribution=sampled_distribution(self.atlas.degree[steps_of(self._walkers).at]),
+        )
+
+    def save(self) -> tuple[dict[str, Any], KeptVisits]:
+        self._state.lengths = [len(walker.tried) for walker in self._walkers]
+        return self._state.model_dump(mode="json"), self._log.take_changes()
+
+    def load(self, state: dict[str, Any], visits: IntArray) -> None:
+        self._state = State.model_validate(state)
+        self._known = {*self.atlas.order.tolist(), *self._state.pending}
+        for walker, length in zip(self._walkers, self._state.lengths, strict=True):
+            walker.walk(self._known, length)
+        self.steps, self.intersections = sum(self._state.lengths), self._log.intersections
+        replayed = self._log.take_changes().rows
+        if not np.array_equal(replayed[np.lexsort(replayed.T)], visits[np.lexsort(visits.T)]):
+            raise ValueError("the stored visits are not the walks that this seed takes on the stored lists")
+        if self._state.aim != self._aim:
+            self._state.aim, self._state.sweep_until = self._aim, 0
+            self._state.next_look = max(FIRST_LOOK, len(self._known))

@@ -1,0 +1,34 @@
+"""Reading every listed vertex, oldest first: it ends in an exact count, or finds the way out of a trap."""
+
+from dataclasses import dataclass
+
+from graphgauge.walks.atlas import Atlas
+
+BATCH = 64
+_SLICE = 256
+
+
+@dataclass(slots=True)
+class Sweep:
+    position: int = 0
+    """In the order of reading."""
+    offset: int = 0
+    """In that vertex's list."""
+
+    def next_batch(self, atlas: Atlas) -> list[int]:
+        """Unread vertices; perhaps none, since only a short stretch of the lists is searched."""
+        batch: dict[int, None] = {}
+        order = atlas.order
+        for _ in range(2_000):
+            if self.position == len(order):
+                if not batch:  # a vertex that was passed over has joined the population since
+                    self.position = 0
+                break
+            vertex = order[self.position]
+            named = atlas.neighbors(vertex)[self.offset : self.offset + _SLICE * atlas.member.item(vertex)]
+            batch.update(dict.fromkeys(named[~atlas.read[named]].tolist()))
+            more = len(named) == _SLICE
+            self.position, self.offset = (self.position, self.offset + _SLICE) if more else (self.position + 1, 0)
+            if len(batch) >= BATCH:
+                break
+        return list(batch)
