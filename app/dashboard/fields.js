@@ -29,8 +29,10 @@ export function field(path, property, { required = false, title = label(path.spl
   } else if (rules.type === "integer" || rules.type === "number") {
     const step = rules.type === "integer" ? 1 : "any";
     control = element("input", { type: "number", step, min: rules.minimum ?? "", max: rules.maximum ?? "" });
+  } else if (path.endsWith(".token")) {
+    control = element("input", { type: "password", autocomplete: "new-password" });
   } else {
-    control = element("input", { type: path.endsWith(".token") ? "password" : "text", spellcheck: false, autocapitalize: "off" });
+    control = element("input", { type: "text", spellcheck: false, autocapitalize: "off" });
   }
   const usual = Number.isInteger(fallback) ? count(fallback) : fallback;
   Object.assign(control, { name: path, required, placeholder: required ? "" : (usual ?? "Optional") });

@@ -1,7 +1,7 @@
 // The form that starts a job.
 
 import { get, post } from "./api.js";
-import { acting, byId, fill, notice, say } from "./dom.js";
+import { acting, byId, element, fill, notice, say } from "./dom.js";
 import { allowed, choice, field, listPrecisions, optionsOf, precisionOf, valuesOf } from "./fields.js";
 import { count, counted } from "./words.js";
 
@@ -15,13 +15,26 @@ const START_HINTS = {
 
 const freshKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
+/** A preset needs only a start, so whatever is optional is folded away. */
+function presetOptions(schemas) {
+  return optionsOf(schemas, "source", "kind", (name) => PRESET_FIELDS.includes(name)).map((option) => ({
+    ...option,
+    fields() {
+      const all = option.fields();
+      const optional = element("div", { className: "fields" }, ...all.filter((one) => !one.control.required));
+      const folded = element("details", { className: "full" }, element("summary", {}, "Token, rate and more"), optional);
+      return [...all.filter((one) => one.control.required), folded];
+    },
+  }));
+}
+
 function pagingOptions({ properties }) {
   const param = (hint, required) => field("source.paging.param", properties.param, { title: "Query parameter", hint, required });
   const next = () =>
     field("source.paging.next", properties.next, { title: "Path to the next cursor", hint: "Such as next_cursor.", required: true });
   return [
     { value: "none", text: "None: one reply holds the list", fields: () => [] },
-    { value: "cursor", text: "Cursor", fields: () => [param("It takes the cursor.", true), next()] },
+    { value: "cursor", text: "Cursor", fields: () => [param("It takes the cursor, as in &cursor=…", true), next()] },
     { value: "link", text: "Link header", fields: () => [] },
     { value: "page", text: "Page number", fields: () => [param("If it is not “page”.")] },
     { value: "offset", text: "Offset", fields: () => [param("If it is not “offset”.")] },
@@ -75,7 +88,7 @@ export class JobForm {
   build(schemas) {
     const { demo } = this.#known;
     byId("demo").hidden = !demo;
-    if (demo) fill(byId("demo-size"), `A made-up social network behind a paged API, with exactly ${count(demo.vertices)} vertices.`);
+    if (demo) fill(byId("demo-size"), `A made-up social network of ${count(demo.vertices)} accounts, behind a paged API.`);
     if (this.#built) return;
     this.#built = true;
 
@@ -86,7 +99,7 @@ export class JobForm {
     const rank = ({ properties }) => properties.name.const !== "auto";
     methods.sort((a, b) => rank(a) - rank(b));
     families.sort((a, b) => allowed(b.properties.family).includes("even") - allowed(a.properties.family).includes("even"));
-    choice(byId("preset-fields"), "source.kind", "Network", optionsOf(presets, "source", "kind", (name) => PRESET_FIELDS.includes(name)));
+    choice(byId("preset-fields"), "source.kind", "Network", presetOptions(presets));
     choice(byId("generated-fields"), "source.family", "Family", optionsOf(families, "source", "family", (name) => name !== "seed"));
     choice(byId("method-fields"), "method.name", "Method", optionsOf(methods, "method", "name", () => true));
     choice(byId("paging-fields"), "source.paging.kind", "Paging", pagingOptions(schemas.Paging));
@@ -102,6 +115,7 @@ export class JobForm {
     for (const part of this.#form.querySelectorAll("[data-tab]")) {
       part.hidden = part.disabled = !part.dataset.tab.split(" ").includes(this.#tab);
     }
+    start.value = "";
     start.required = ["preset", "http"].includes(this.#tab);
     start.placeholder = start.required ? "" : "Optional";
     budget.placeholder = start.required ? "50,000" : "Optional";
@@ -126,8 +140,8 @@ export class JobForm {
   async #job() {
     if (this.#tab === "json") return byId("job-json").value;
     const values = valuesOf(this.#form);
-    const own = this.#tab === "file" ? { kind: "graph", id: await this.#uploaded() } : { kind: this.#tab, ...values.source };
-    return { ...values, source: own, precision: precisionOf(this.#form.elements.precision), confidence: Number(values.confidence) };
+    const source = this.#tab === "file" ? { kind: "graph", id: await this.#uploaded() } : { kind: this.#tab, ...values.source };
+    return { ...values, source, precision: precisionOf(this.#form.elements.precision), confidence: Number(values.confidence) };
   }
 
   /** The id of the chosen file, which is sent once however often the rest of the form is corrected. */
