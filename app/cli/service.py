@@ -26,10 +26,10 @@ def serve(
 
 def worker() -> None:
     """Run jobs from the Redis at GRAPHGAUGE_REDIS_URL."""
+    from app.settings import read_settings
     from workers.main import run_worker
-    from workers.settings import Settings
 
-    run_worker(Settings())
+    run_worker(read_settings())
 
 
 def demo_network(host: Host = "127.0.0.1", port: Port = 8001) -> None:

@@ -1,0 +1,62 @@
+import json
+
+import networkx as nx
+import pytest
+
+import graphgauge
+from graphgauge import InputError
+from graphgauge.oracles.base import Listing, Oracle
+from graphgauge.result import Findings
+
+GRAPH = nx.relabel_nodes(nx.barabasi_albert_graph(5000, 4, seed=2), "account-{}".format)
+
+
+class Hinted(Oracle):
+    """With counts beside the neighbors, and some private accounts."""
+
+    async def neighbors(self, vertex, meter):
+        async def send():
+            return list(GRAPH[vertex])
+
+        names = await meter.request(send)
+        if vertex.endswith("7"):
+            return Listing(unreadable="private")
+        return Listing(names, [None if name.endswith("3") else GRAPH.degree(name) * 1.03 for name in names])
+
+
+@pytest.mark.parametrize("source", [GRAPH, GRAPH.neighbors, Hinted()], ids=["local", "function", "hinted"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"max_requests": 200}, {"max_requests": 1}, {"method": {"name": "edges", "steps": 1500, "pairs": 4}}],
+    ids=["converged", "budget", "one request", "paper"],
+)
+def test_a_trace_names_no_one_and_recomputes_to_the_same_findings(tmp_path, source, options):
+    path = tmp_path / "trace.json"
+    result = graphgauge.estimate(source, "account-20", seed=3, trace=path, **options)
+    assert "account-" not in path.read_text()
+    again = graphgauge.recompute(path)
+    for name in [*Findings.model_fields, "seen", "requests", "steps"]:
+        assert getattr(again, name) == getattr(result, name)
+
+
+def test_recomputing_does_not_copy_the_recorded_estimate(tmp_path):
+    path = tmp_path / "trace.json"
+    result = graphgauge.estimate(GRAPH, seed=3, trace=path)
+    trace = json.loads(path.read_text())
+    trace["result"]["vertices"]["estimate"] = 1
+    path.write_text(json.dumps(trace))
+    assert graphgauge.recompute(path).vertices == result.vertices
+
+
+def test_a_damaged_trace_is_refused_with_its_cause(tmp_path):
+    path = tmp_path / "trace.json"
+    graphgauge.estimate(GRAPH.neighbors, "account-20", seed=3, trace=path)
+    text = path.read_text()
+    path.write_text(text[: len(text) // 2])
+    with pytest.raises(InputError, match="not a whole"):
+        graphgauge.recompute(path)
+    trace = json.loads(text)
+    del trace["lists"][:50]
+    path.write_text(json.dumps(trace))
+    with pytest.raises(InputError, match="do not fit"):
+        graphgauge.recompute(path)
