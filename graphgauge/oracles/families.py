@@ -114,12 +114,13 @@ def _pairing(vertices: int, degree: int, random: np.random.Generator) -> Edges:
     """Half-edges paired at random; each loop or repeated edge then swaps ends with a random other edge."""
 
     def keys_of(tails: Numbers, heads: Numbers) -> Numbers:
-        return np.minimum(tails, heads) * vertices + np.maximum(tails, heads)
+        keys: Numbers = np.minimum(tails, heads) * vertices + np.maximum(tails, heads)
+        return keys
 
     def fresh(new: Numbers) -> NDArray[np.bool_]:
-        found: NDArray[np.bool_] = keys[np.searchsorted(keys, new) % len(keys)] == new
-        found |= new % (vertices + 1) == 0  # a loop
-        return ~found
+        absent: NDArray[np.bool_] = keys[np.searchsorted(keys, new) % len(keys)] != new
+        absent &= new % (vertices + 1) > 0  # not a loop
+        return absent
 
     while True:
         keys = keys_of(*random.permutation(np.arange(vertices).repeat(degree)).reshape(2, -1))

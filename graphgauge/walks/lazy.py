@@ -140,18 +140,19 @@ class LazyWalks:
         return self._cursor.item(WAVE)
 
     @property
-    def clocks(self) -> NDArray[np.int64]:
-        """The steps taken by each walker of the current wave."""
-        clocks: NDArray[np.int64] = self._lanes[CLOCK]
-        return clocks
-
-    @property
     def steps(self) -> int:
-        return self.finished_walkers * self.design.end + sum(self.clocks.tolist()) if self.design else 0
+        return self.finished_walkers * self.design.end + int(self._lanes[CLOCK].sum()) if self.design else 0
 
     @property
     def tallies(self) -> Tallies:
         return Tallies(self._tallies)
+
+    def rows(self) -> NDArray[np.uint32]:
+        """A visit row for each walker and each vertex where its steps were counted; valid until the next `run`."""
+        rows = self._rows[: self._cursor[ROWS]]
+        live = rows[self._cursor[WAVE_ROWS] :]
+        live[:, COUNT] = self._cells[self._slot_of[live[:, VERTEX]], live[:, WALKER] % LANES]
+        return rows
 
     def save(self) -> tuple[dict[str, Any], KeptVisits]:
         """Where the walkers stand, and the lists that changed since the last call."""
@@ -165,9 +166,7 @@ class LazyWalks:
             "lanes": self._lanes[: kernel.WANTED].tolist(),
             "tallies": self._tallies.tolist(),
         }
-        rows = self._rows[: self._cursor[ROWS]]
-        live = rows[self._cursor[WAVE_ROWS] :]
-        live[:, COUNT] = self._cells[self._slot_of[live[:, VERTEX]], live[:, WALKER] % LANES]
+        rows = self.rows()
         changed = self._totals[:slots] != self._saved_totals[:slots]
         self._saved_totals[:slots] = self._totals[:slots]
         return state, KeptVisits(

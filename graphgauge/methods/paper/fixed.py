@@ -3,14 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Callable
 
+import numpy as np
+
 from graphgauge.methods.base import Goal
 from graphgauge.methods.paper.base import PaperMethod, State
-from graphgauge.methods.paper.checks import FEWEST_PAIRS, thin_evidence, unmixed
+from graphgauge.methods.paper.checks import FEWEST_PAIRS, thin_evidence, unmixed, unopened_door
 from graphgauge.methods.paper.sample import LATE, WHOLE, Estimate, Sample, counts
 from graphgauge.result import Findings, Interval, Outlook, PaperReport, Quantities, StopReason, Verdict
 from graphgauge.walks.atlas import Atlas
 from graphgauge.walks.lazy import Design, Tallies
 from graphgauge.walks.lazy_kernel import LANES
+from graphgauge.walks.visits import COUNT, VERTEX, WALKER
 
 KEPT_STEPS = 2**23
 """Pairs run in blocks of about so many counted steps, and only the latest block's visit lists are kept."""
@@ -43,7 +46,7 @@ class FixedLength(PaperMethod[FixedState]):
             return f"{reason} Raise steps or pairs."
         if reason := unmixed(sample, self.atlas, detour=DETOUR):
             return f"{reason} Raise {'burn_in and ' if sample.burn_in else ''}steps."
-        return None
+        return unopened_door(self.atlas)
 
     def outlook(self) -> Outlook:
         sample = self._sample()
@@ -52,7 +55,7 @@ class FixedLength(PaperMethod[FixedState]):
         return Outlook(**dict(found), stage=stage, precision=_precision(found))
 
     def conclude(self, reason: StopReason) -> Findings:
-        sample, reasons = self._sample(), []
+        sample, reasons = self._with_burst(self._sample()), []
         if sample.pairs < self.pairs:
             reasons.append(f"The run stopped with {sample.pairs:,} of its {self.pairs:,} pairs of walks finished.")
         doubt = self._doubt(sample)
@@ -101,7 +104,15 @@ class FixedLength(PaperMethod[FixedState]):
         return [sample.design(min(self._block, self.pairs - sample.pairs))] if sample.pairs < self.pairs else []
 
     def _record(self, design: Design, tallies: Tallies) -> None:
-        self.state.sample = self.state.sample.plus(tallies)
+        self.state.sample = self._with_burst(self.state.sample.plus(tallies))
+
+    def _with_burst(self, sample: Sample) -> Sample:
+        """The first block is enough to measure it."""
+        if self.state.sample.pairs or not sample.pairs:
+            return sample
+        rows = self.walks.rows()
+        rows = rows[: np.count_nonzero(rows[:, WALKER] < 2 * sample.pairs)]
+        return sample.with_burst(rows[:, COUNT], self.atlas.degree[rows[:, VERTEX]])
 
 
 def _precision(found: Quantities) -> float | None:

@@ -1,7 +1,7 @@
 """Independent pairs of walks, and the estimates and intervals that follow from their means."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from scipy.special import stdtrit
 
 from graphgauge.result import Interval
+from graphgauge.walks.atlas import IntArray
 from graphgauge.walks.lazy import Design, Tallies
 
 WHOLE, LATE, INVERSE, TRIED, ACCEPTED = range(5)
@@ -22,13 +23,15 @@ class Estimate:
     spread: float
     """The standard error of its logarithm."""
     pairs: int
+    missed: float = 0.0
+    """The spread to allow for heavy meetings that did not happen; their absence only raises the value."""
 
     def factor(self, tail: float) -> float:
         """What to multiply or divide by to leave this chance on one side."""
         return math.exp(min(-float(stdtrit(self.pairs - 1, tail)) * self.spread, 50)) if self.pairs > 1 else math.inf
 
     def low(self, tail: float) -> float:
-        return self.value / self.factor(tail)
+        return self.value / replace(self, spread=math.hypot(self.spread, self.missed)).factor(tail)
 
     def high(self, tail: float) -> float:
         return self.value * self.factor(tail)
@@ -51,6 +54,8 @@ class Sample(BaseModel):
     pairs: int = 0
     sums: list[float] = [0.0] * 5
     products: list[list[float]] = [[0.0] * 5] * 5
+    burst: float = 0.0
+    """See `with_burst`."""
 
     def design(self, pairs: int) -> Design:
         """The next so many pairs."""
@@ -66,6 +71,16 @@ class Sample(BaseModel):
         sums = rows.sum(axis=0) + self.sums
         changes = {"pairs": self.pairs + len(rows), "sums": sums.tolist(), "products": products.tolist()}
         return self.model_copy(update=changes)
+
+    def with_burst(self, visits: IntArray, degrees: IntArray) -> Self:
+        """Note how heavy meetings can be, from each walker's visits to each vertex and those vertices' degrees.
+
+        A walker that lingers in a dead end for c visits more than its due would add about c²/degree if its partner
+        did the same. That is rare enough to be missing from a sample, while the lingering itself is not.
+        """
+        excess = visits - degrees * (self.sums[WHOLE] / (self.pairs * self.steps))
+        weights = np.sort(visits * excess**2 / degrees)  # sorted, since the rows' order depends on the oracle
+        return self.model_copy(update={"burst": float(weights.sum()) / (2 * self.pairs * self.steps)})
 
     @property
     def mean_weighted(self) -> float | None:
@@ -112,4 +127,5 @@ class Sample(BaseModel):
             for column in powers
         )
         floor = sum(1 / self.meetings(part) for part in (WHOLE, LATE) if part in powers)
-        return Estimate(value, math.sqrt(max(variance * pairs / max(pairs - 1, 1), floor)), pairs)
+        missed = math.sqrt(self.burst / sums[WHOLE]) if WHOLE in powers else 0
+        return Estimate(value, math.sqrt(max(variance * pairs / max(pairs - 1, 1), floor)), pairs, missed)

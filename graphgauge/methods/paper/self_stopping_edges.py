@@ -19,7 +19,7 @@ from graphgauge.result import Findings, Interval, Outlook, StopReason, Verdict
 from graphgauge.walks.atlas import Atlas
 from graphgauge.walks.lazy import LONGEST_WALK, Design, Tallies
 
-PAIRS = 8
+PAIRS = 12
 """The paper's K, from ``python -m benchmarks.paper.calibrate``."""
 REFINING_PAIRS = 32
 """Pairs between two looks at the refined estimate."""

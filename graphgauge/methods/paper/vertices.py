@@ -21,10 +21,10 @@ class Vertices(FixedLength):
                 f"The walks suggest {vertices.value:,.0f} vertices, but {seen:,} were seen, so they have not reached "
                 "the vertices of low degree often enough. Raise burn_in and steps."
             )
-        if 2 * sample.pairs * sample.steps < sample.burn_in * sample.mean_degree().value:
+        if 2 * sample.pairs * sample.steps < 4 * sample.burn_in * sample.mean_degree().high(self._tail):
             return (
-                "Fewer steps were counted than burn_in × the mean degree, so vertices of low degree may have been "
-                "missed. Raise steps or pairs."
+                "Fewer steps were counted than 4 × burn_in × the mean degree, so vertices of low degree may have "
+                "been missed. Raise steps or pairs."
             )
         return None
 
