@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 BLANKS = " "
 """As a separator: any run of spaces and tabs."""
 
-_NEWLINE, _TAB, _SPACE, _ZERO = b"\n\t 0"
+_NEWLINE, _TAB, _SPACE, _ZERO, _QUOTE = b'\n\t 0"'
 _MAX_DIGITS = len(str(2**63))
 
 
@@ -25,7 +25,7 @@ class Table:
 
     @classmethod
     def find(cls, text: str, separator: str, width: int) -> "Table | None":
-        """The table, if every line has exactly `width` fields. Quotes are not understood."""
+        """The table, if every line has exactly `width` fields, and quotes only ever enclose a whole one."""
         data = np.frombuffer(text.encode(errors="surrogateescape"), np.uint8)
         newline = data == _NEWLINE
         if separator == BLANKS:
@@ -41,7 +41,16 @@ class Table:
         starts, ends = starts.reshape(-1, width), ends.reshape(-1, width)
         if (ends[:, -1] > line_ends).any() or (starts[1:, 0] <= line_ends[:-1]).any():
             return None
+        if quotes := text.count('"'):
+            quoted = (data[starts] == _QUOTE) & (data[ends - 1] == _QUOTE) & (ends - starts > 1)
+            if 2 * np.count_nonzero(quoted) != quotes:
+                return None
+            starts, ends = starts + quoted, ends - quoted
         return cls(data, starts, ends)
+
+    def fields(self, columns: tuple[int, int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The starts and ends of two columns, interleaved."""
+        return self.starts[:, columns].ravel(), self.ends[:, columns].ravel()
 
     def begins_with(self, characters: bytes) -> NDArray[np.bool_]:
         """For each line, whether its first field begins with one of `characters`."""
@@ -52,7 +61,7 @@ class Table:
 
         A number parser would also take "007", "+7" and "7.0", which are other ids than "7".
         """
-        starts, ends = self.starts[:, columns].ravel(), self.ends[:, columns].ravel()
+        starts, ends = self.fields(columns)
         lengths = ends - starts
         if lengths.min() < 1 or lengths.max() > _MAX_DIGITS:
             return None

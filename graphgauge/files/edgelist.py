@@ -14,6 +14,7 @@ from graphgauge.files.columns import BLANKS, Table
 from graphgauge.files.doubts import damaged_number, notes_on_ids, opens_out_of_style, opens_with_sizes
 from graphgauge.files.layout import HASHTAG, Layout, check_columns, comment_or_edge, find_layout, is_comment
 from graphgauge.files.listing import BadIdError, Ids, Listing
+from graphgauge.files.recall import Recall
 from graphgauge.files.rows import COMMENTS, Row, is_number, split_rows, without_tails
 from graphgauge.files.text import Block, Line, LineError, quote
 
@@ -45,6 +46,7 @@ class _Reader:
         self._layout = layout
         self._literal = literal
         self._ids = Ids()
+        self._recall = Recall(path.stat().st_size)
         self._hashtag: Line | None = None
         """The first comment that would be an edge if ids could begin with "#"."""
         self._widths: dict[int, int] = {}
@@ -81,11 +83,11 @@ class _Reader:
         keys = array("q")
         blocks = self._blocks()
         for block in blocks:
-            if '"' in block[1]:
+            if (at_once := self._keys_at_once(block[1])) is not None:
+                keys.frombytes(at_once.tobytes())
+            elif '"' in block[1]:
                 # A quoted field may run on into the next block, so the rest is read as one.
                 self._add_rows(keys, chain([block], blocks))
-            elif (at_once := self._keys_at_once(block[1])) is not None:
-                keys.frombytes(at_once.tobytes())
             else:
                 self._add_rows(keys, [block])
         return np.asarray(keys)
@@ -95,26 +97,21 @@ class _Reader:
         layout = self._layout
         if layout.separator == BLANKS:
             block = without_tails(block)
-        width = max(layout.width, len(layout.header or ()))
+        width = len(layout.header) if layout.header else layout.width
         if not (table := Table.find(block, layout.separator, width)):
             return None
         if table.begins_with(_COMMENT_STARTS + b" \t").any():
             return None
-        if (keys := table.integers(layout.columns)) is not None:
-            return keys
-        if layout.separator == BLANKS:
-            fields = block.split()
-        else:
-            fields = block[:-1].replace("\n", layout.separator).split(layout.separator)
-        if len(fields) != table.starts.size:
-            return None
-        ends = [""] * (2 * len(table.starts))
-        ends[::2], ends[1::2] = (fields[column::width] for column in layout.columns)
-        heading = layout.header[layout.columns[1]] if layout.header else None
-        if heading and heading in block and heading in map(str.strip, ends[1::2]):
+        keys = table.integers(layout.columns)
+        return self._recall.keys(table, layout.columns, self._look_up) if keys is None else keys
+
+    def _look_up(self, fields: list[str]) -> NDArray[np.int64] | None:
+        """Declines a bad id and a header met again, both of which need their line."""
+        header = self._layout.header
+        if header and header[self._layout.columns[1]] in map(str.strip, fields):
             return None
         try:
-            return np.fromiter(map(self._ids.__getitem__, ends), np.int64, len(ends))
+            return np.fromiter(map(self._ids.__getitem__, fields), np.int64, len(fields))
         except BadIdError:
             return None
 

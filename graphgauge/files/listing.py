@@ -95,6 +95,11 @@ class Ids(dict[str, int]):
         return numbered, Names.pack(words[~key] if key < 0 else str(key) for key in keys.tolist())
 
 
+def hashed(values: NDArray[np.int64] | NDArray[np.uint64], bits: int) -> NDArray[np.int64]:
+    """Fibonacci hashing to so many bits."""
+    return (values.view(np.uint64) * _GOLDEN_RATIO >> np.uint64(64 - bits)).view(np.int64)
+
+
 class _Index:
     """Finds keys in a sorted array. A hash table answers most, many times faster than bisection."""
 
@@ -102,13 +107,10 @@ class _Index:
         self.keys = keys
         self._bits = (4 * len(keys)).bit_length()
         self._table = np.zeros(2**self._bits, np.int32)
-        self._table[self._slots(keys)] = np.arange(len(keys))
-
-    def _slots(self, keys: NDArray[np.int64]) -> NDArray[np.int64]:
-        return (keys.view(np.uint64) * _GOLDEN_RATIO >> np.uint64(64 - self._bits)).view(np.int64)
+        self._table[hashed(keys, self._bits)] = np.arange(len(keys))
 
     def find(self, keys: NDArray[np.int64]) -> NDArray[np.intp]:
-        places = self._table[self._slots(keys)].astype(np.intp)
+        places = self._table[hashed(keys, self._bits)].astype(np.intp)
         collided = np.flatnonzero(self.keys[places] != keys)
         places[collided] = np.searchsorted(self.keys, keys[collided])
         return places

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphgauge.errors import InputError
-from graphgauge.files import text
+from graphgauge.files import columns, text
 
 NUMBERS = {("1", "2"), ("2", "3"), ("1", "3"), ("3", "4")}
 NAMES = {("ada", "bo"), ("bo", "cy"), ("ada", "cy"), ("cy", "di")}
@@ -225,3 +225,31 @@ def test_renaming_ids_changes_no_vertex_number(read, rename):
     renamed = read("".join(f"{rename(a)} {rename(b)}\n" for a, b in pairs)).graph
     assert np.array_equal(plain.offsets, renamed.offsets)
     assert np.array_equal(plain.targets, renamed.targets)
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.tuples(
+            *[st.sampled_from(["1", "12", "01", "a", "a\0", "#a", "é", "x" * 8, "x" * 9, "x" * 70, "x" * 71])] * 2
+        )
+    ),
+    st.lists(st.tuples(st.integers(0, 400), st.sampled_from(['"', '"a"', " ", ",", "\n", "\t", "target"])), max_size=2),
+    st.sampled_from(["{},{}\n", "{} {}\n", '"{}","{}"\n', "{}\t{}\t1\n"]),
+    st.integers(1, 300),
+)
+def test_reading_blocks_at_once_equals_reading_line_by_line(read, pairs, slips, row, block):
+    def outcome():
+        try:
+            return read(row.format("source", "target") + content).graph.to_bytes()
+        except InputError as error:
+            return str(error)
+
+    content = "".join(row.format(*pair) for pair in pairs)
+    for at, slip in slips:
+        content = content[:at] + slip + content[at:]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text, "_BLOCK_LENGTH", block)
+        at_once = outcome()
+        patch.setattr(columns.Table, "find", lambda *_: None)
+        assert at_once == outcome()
