@@ -52,6 +52,9 @@ export class Chart {
 
   /** `points` are `{requests, estimate, low, high}` in rising order; `truth` is the true value, where it is known. */
   show(points, level, truth) {
+    // Once there is a band, the lower bounds before it only crawl along the axis.
+    const first = points.findIndex((point) => point.high !== null);
+    if (first > 0 && first < points.length - 1 && points.at(-1).high !== null) points = points.slice(first);
     this.#points = points;
     this.#truth = truth;
     const bounded = (pick) => points.map((point) => (point.high === null ? null : point[pick]));

@@ -23,16 +23,17 @@ export function say(place, message) {
   fill(place, message);
 }
 
-/** A coloured box: a heading, a sentence that follows it and a list of points. */
+/** A coloured box: a heading, a sentence that follows it, a list of points and a last line. */
 export function notice(place, content) {
   place.hidden = !content;
   if (!content) return;
-  const { tone = "", heading, text = "", points = [] } = content;
+  const { tone = "", heading, text = "", points = [], footnote } = content;
   place.className = `notice full ${tone}`;
   fill(
     place,
     element("p", {}, element("strong", {}, heading), " ", text),
     points.length && element("ul", {}, ...points.map((point) => element("li", {}, point))),
+    footnote && element("p", {}, footnote),
   );
 }
 

@@ -71,6 +71,7 @@ export class JobForm {
     form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
     form.onsubmit = (event) => {
       event.preventDefault();
+      notice(byId("check-report"), null);
       this.#act(byId("submit"), async () => this.#start(await this.#job()));
     };
     byId("check").onclick = () => form.reportValidity() && this.#act(byId("check"), () => this.#check());
@@ -126,7 +127,7 @@ export class JobForm {
   #act(button, action) {
     return acting(button, byId("form-error"), () =>
       action().catch((error) => {
-        const control = [...this.#form.elements].find((one) => one.name === error.field && one.matches(":enabled"));
+        const control = [...this.#form.elements].find((one) => `${one.name}.`.startsWith(`${error.field}.`) && one.matches(":enabled"));
         if (control) {
           control.closest("details")?.setAttribute("open", "");
           control.ariaInvalid = "true";

@@ -53,8 +53,9 @@ export function verdict(job) {
   return {
     tone,
     heading,
-    text: [text, stop, result.record.start !== null && `Measured: ${result.population}.`].filter(Boolean).join(" "),
+    text: stop ? `${text} ${stop}` : text,
     points: [...result.reasons, ...paper],
+    footnote: result.record.start !== null && `Measured: ${result.population}.`,
   };
 }
 
@@ -87,7 +88,9 @@ function quantity(interval, job) {
   if (!interval) return [["–"], "No estimate yet"];
   const [estimate, low, high] = rounded(interval);
   if (high === null) return [[element("small", {}, "at least "), low], hasStopped(job) ? "No upper bound" : "No upper bound yet"];
-  return [[estimate], interval.low === interval.high ? "Exact" : `${low} to ${high} (${level(job)})`];
+  // Only the verdict vouches for an interval; one on the way may yet be withdrawn.
+  const standing = resultOf(job) ? level(job) : "provisional";
+  return [[estimate], interval.low === interval.high ? "Exact" : `${low} to ${high} (${standing})`];
 }
 
 /** The history of one quantity, ending at its present value. */
@@ -98,9 +101,16 @@ export function points(job, name) {
     .map((point) => ({ requests: point.requests, ...point[name] }));
 }
 
+/** The larger relative half-width of vertices and edges. The result is fresher than the last progress. */
+function halfWidth({ vertices, edges }) {
+  const both = [vertices, edges];
+  return both.every((one) => one?.high) ? Math.max(...both.map(({ estimate, low, high }) => (high - low) / 2 / estimate)) : null;
+}
+
 export function meters(job) {
-  const { precision, target_precision: target, max_requests: budget } = job.progress;
+  const { target_precision: target, max_requests: budget } = job.progress;
   const result = resultOf(job);
+  const precision = result ? halfWidth(result) : job.progress.precision;
   const { requests } = result ?? job.progress;
   const meter = (name, value, share, note) =>
     element(
@@ -110,13 +120,13 @@ export function meters(job) {
       share !== null && bar(share),
       note && element("small", {}, note),
     );
-  const known = precision !== null && result?.verdict !== "lower_bound";
+  const known = precision !== null;
   const asked = job.spec.method.name === "auto" && result?.verdict !== "exact";
   return [
     asked &&
       meter(
         "Precision",
-        known ? `±${percent(precision)}` : "–",
+        known ? `±${(100 * precision).toFixed(1)}%` : "–",
         target && (known ? target / precision : 0),
         target ? `Target ±${percent(target, 3)}` : "No target: the whole budget is spent",
       ),
@@ -133,7 +143,7 @@ export function meters(job) {
 function forecast(job, pace) {
   const { requests, requests_left: wanted, max_requests: budget, target_precision: target, waiting } = job.progress;
   const affordable = budget === null ? Infinity : budget - requests;
-  const left = target === null ? affordable : wanted;
+  const left = wanted ?? (target === null && job.spec.method.name === "auto" ? affordable : null);
   if (left === null || left === Infinity) return [["Time left", "not known yet"]];
   const pause = waiting ? Math.max(0, new Date(waiting.until) - Date.now()) / 1000 : 0;
   const needed = left > affordable ? `about ${significant(left, 2)}, over budget` : `about ${significant(left, 2)}`;
@@ -146,7 +156,8 @@ function forecast(job, pace) {
 export function counts(job, pace) {
   const { steps, intersections, seen } = resultOf(job) ?? job.progress;
   const rows = [
-    ...(hasStopped(job) ? [] : [["Stage", label(job.status === "queued" ? "queued" : job.progress.stage)], ...forecast(job, pace)]),
+    ...(job.status === "running" ? [["Stage", label(job.progress.stage)]] : []),
+    ...(hasStopped(job) ? [] : forecast(job, pace)),
     ["Steps", count(steps)],
     ["Intersections", count(intersections)],
     ["Vertices seen", count(seen.vertices)],
@@ -156,16 +167,16 @@ export function counts(job, pace) {
 }
 
 export function rounds(job) {
-  return (resultOf(job)?.paper?.rounds ?? job.progress.rounds).map((round) => {
+  return (resultOf(job)?.paper?.rounds ?? job.progress.rounds).toReversed().map((round) => {
     const cells = [
-      count(round.algorithm),
       count(round.q),
       round.algorithm === 1 ? counted(round.guess, "edge") : counted(round.guess, "step"),
-      count(round.walk_length),
-      `${round.finished} of ${round.experiments}`,
       `${round.successes} of ${round.experiments}`,
       round.statistic === null ? "–" : significant(round.statistic),
       significant(round.threshold),
+      `${round.finished} of ${round.experiments}`,
+      count(round.walk_length),
+      count(round.algorithm),
     ];
     return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
   });

@@ -28,7 +28,7 @@ def service(tmp_path_factory):
 
 @pytest.fixture
 def visitor(browser, service):
-    """A page that has not signed in. A script error, a breach of the page's policy or a stray request fails the test."""
+    """A page that has not signed in. A script error, a breach of its policy or a stray request fails the test."""
     faults = []
 
     def check(request):

@@ -186,12 +186,13 @@ def test_a_job_says_why_it_waits_and_takes_a_new_token_after_failing(page, servi
 
 def test_the_rounds_of_the_papers_algorithm_are_listed(page, service):
     method = {"name": "self-stopping-edges", "relaxation_time_bound": 3}
-    job_id = open_job(page, service, {"source": GENERATED | {"family": "even", "vertices": 100}, "method": method})
+    source = GENERATED | {"family": "even", "vertices": 100}
+    job_id = open_job(page, service, {"source": source, "method": method, "seed": 1})
     paper = service.wait(job_id)["result"]["paper"]
     expect(page.locator("#verdict")).to_contain_text(paper["guarantee"])
     expect(page.locator("#rounds tr")).to_have_count(len(paper["rounds"]))
     last = paper["rounds"][-1]
-    expect(page.locator("#rounds tr").last).to_contain_text(f"{last['successes']} of {last['experiments']}")
+    expect(page.locator("#rounds tr").first).to_contain_text(f"{last['successes']} of {last['experiments']}")
 
 
 def test_a_phone_with_a_keyboard_can_do_it_all_and_never_scrolls_sideways(page, service):
@@ -222,11 +223,13 @@ def test_a_phone_with_a_keyboard_can_do_it_all_and_never_scrolls_sideways(page, 
     expect(page.get_by_role("heading", name="There is no such job")).to_be_visible()
 
 
-def test_a_job_resumed_from_elsewhere_is_followed(page, service):
-    job_id = open_job(page, service, {"source": GENERATED, "max_requests": 20})
+def test_a_job_pasted_as_json_and_resumed_from_elsewhere_is_followed(page, service):
+    page.get_by_role("radio", name="JSON").check()
+    page.get_by_label("The job, as for").fill(json.dumps({"source": GENERATED, "max_requests": 20, "seed": 1}))
+    button(page, "Start estimating").click()
     expect(page.locator("#quantity-vertices")).to_contain_text("at least")
     expect(page.locator("#verdict")).to_contain_text("Lower bound only")
-    service.http.post(f"/jobs/{job_id}/resume", json={"max_requests": 50_000})
+    service.http.post(f"/jobs/{job_on_view(page, service)['id']}/resume", json={"max_requests": 50_000})
     expect(page.locator("#job-status")).to_have_text("Converged")
 
 
