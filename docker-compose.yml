@@ -5,6 +5,7 @@ name: graphgauge
 x-graphgauge: &graphgauge
   build: .
   init: true
+  env_file: [{path: .env, required: false}]  # for any other GRAPHGAUGE_ setting
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 
+import numpy as np
 from pydantic import BaseModel, Field, JsonValue
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -10,11 +11,12 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from app.runtime.listening import address_of, bind, run_until_signalled, serving
+from graphgauge.oracles.on_demand import OnDemandNetwork
 
 VERTICES = 10_000_000
 MEAN_DEGREE = 60
-PAGE = 100
-LARGEST_PAGE = 1000
+PAGE = 1000
+"""The most friends in one reply."""
 
 
 class Demo(BaseModel):
@@ -27,8 +29,6 @@ class Demo(BaseModel):
 
 class DemoNetwork:
     def __init__(self) -> None:
-        from graphgauge.oracles.on_demand import OnDemandNetwork  # the API needs no numerics unless it has a demo
-
         self._network = OnDemandNetwork(VERTICES, MEAN_DEGREE, heavy_tailed=True)
 
     def describe(self, url: str) -> Demo:
@@ -57,8 +57,8 @@ class DemoNetwork:
             first = limit = -1
         if first < 0 or limit < 1:
             return JSONResponse({"error": "Give a positive limit, and a cursor from an earlier page."}, 400)
-        friends, end = self._network.listing(user).neighbors, first + min(limit, LARGEST_PAGE)
-        page = [{"id": str(friend)} for friend in friends[first:end]]
+        friends, end = self._network.listing(user).neighbors, first + min(limit, PAGE)
+        page = [{"id": str(friend)} for friend in np.asarray(friends[first:end]).tolist()]
         return JSONResponse({"friends": page, "next_cursor": str(end) if end < len(friends) else None})
 
 

@@ -68,10 +68,12 @@ async def _serve(
         await asyncio.sleep(0)  # the workers start, and load their libraries while this process loads the API's
         from app.api import open_api
 
-        app, end_streams = await stack.enter_async_context(open_api(settings, demo))
+        app, context = await stack.enter_async_context(open_api(settings, demo))
         await stack.enter_async_context(serving(app, listener))
-        stack.callback(end_streams)
-        print(_greeting(f"http://{address_of(listener)}", folder, workers, demo, bool(settings.token)), flush=True)
+        stack.callback(context.streams.end)
+        print(_greeting(f"http://{address_of(listener)}", settings, folder, workers, demo), flush=True)
+        if not (await context.jobs.health()).redis:
+            logger.warning("Redis does not answer yet. Start it, or check GRAPHGAUGE_REDIS_URL")
         await asyncio.Event().wait()
 
 
@@ -107,15 +109,17 @@ def _bind_demo(folder: "DataFolder | None", api_port: int) -> socket.socket:
     return listener
 
 
-def _greeting(url: str, folder: "DataFolder | None", workers: int, demo: Demo | None, has_token: bool) -> str:
+def _greeting(url: str, settings: ServiceSettings, folder: "DataFolder | None", workers: int, demo: Demo | None) -> str:
     lines = [
         f"graphgauge is serving at {url} with {workers} worker{'' if workers == 1 else 's'}. Ctrl-C stops it.",
         f"  Dashboard  {url}/",
         f"  API docs   {url}/docs",
         f"  Jobs       {folder.path if folder else 'the Redis at GRAPHGAUGE_REDIS_URL'}",
     ]
+    if folder and not workers:
+        lines.append(f"  Workers    start one with GRAPHGAUGE_REDIS_URL={settings.redis_url} graphgauge worker")
     if demo:
-        token = ' -H "Authorization: Bearer $GRAPHGAUGE_TOKEN"' if has_token else ""
+        token = ' -H "Authorization: Bearer $GRAPHGAUGE_TOKEN"' if settings.token else ""
         lines += [
             "",
             f"The demo network has {demo.vertices:,} vertices and {demo.edges:,} edges. To estimate that, paste:",

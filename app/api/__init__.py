@@ -1,6 +1,6 @@
 """The HTTP API."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
@@ -17,10 +17,8 @@ from workers.jobs import Jobs
 
 
 @asynccontextmanager
-async def open_api(
-    settings: ServiceSettings, demo: Demo | None = None
-) -> AsyncIterator[tuple[ASGIApp, Callable[[], None]]]:
-    """The application, and a function that ends its event streams so that a server can stop."""
+async def open_api(settings: ServiceSettings, demo: Demo | None = None) -> AsyncIterator[tuple[ASGIApp, Context]]:
+    """The application, and its context, whose streams must be ended before a server can stop."""
     app = DescribedApp(
         title="graphgauge",
         version=version("graphgauge"),
@@ -35,4 +33,4 @@ async def open_api(
     pages.add_to(app)
     async with Jobs(settings) as store:
         context = app.state.context = Context(settings, store, demo)
-        yield AccessGuard(BodyGuard(app, settings.max_upload_bytes), settings.token), context.streams.end
+        yield AccessGuard(BodyGuard(app, settings.max_upload_bytes), settings.token), context

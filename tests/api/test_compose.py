@@ -20,18 +20,19 @@ ROOT = Path(__file__).parents[2]
 TOKEN = "token-for-compose"
 
 
-def compose_config(**variables):
+def compose_config(folder, **variables):
     command = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
     if not shutil.which(command[0]) or subprocess.run([*command, "version"], capture_output=True).returncode:
         missing("Docker Compose")
     kept = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
-    arguments = ["--env-file", os.devnull, "config", "--format", "json"]
+    # Another project folder, so that a developer's own .env stays out of it.
+    arguments = ["--file", "docker-compose.yml", "--project-directory", folder, "config", "--format", "json"]
     return subprocess.run([*command, *arguments], cwd=ROOT, env=kept | variables, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
-def services():
-    done = compose_config(GRAPHGAUGE_TOKEN=TOKEN)
+def services(tmp_path_factory):
+    done = compose_config(tmp_path_factory.mktemp("compose"), GRAPHGAUGE_TOKEN=TOKEN)
     assert (done.returncode, done.stderr) == (0, "")
     return json.loads(done.stdout)["services"]
 
@@ -75,8 +76,8 @@ def finish(job):
         return api.get(location).json(), api.get("/healthz").json()
 
 
-def test_compose_will_not_start_without_a_token():
-    done = compose_config()
+def test_compose_will_not_start_without_a_token(tmp_path):
+    done = compose_config(tmp_path)
     assert done.returncode
     assert "GRAPHGAUGE_TOKEN" in done.stderr
 

@@ -51,9 +51,9 @@ def test_a_token_stays_hidden_in_good_jobs_refusals_and_resumes(watched, graph):
     post = watched.http.post
     with PagedServer(graph) as remote:
         for placement in placements(remote.url):
-            job = {"source": remote.source() | placement, "start": "0", "max_requests": 30}
+            job = {"source": remote.source(limit=1000) | placement, "start": "0", "max_requests": 30}
             remote.intercept = None
-            assert post("/sources/check", json=job).json()["ok"]
+            assert post("/sources/check", json=job).json()["problems"] == []
             assert watched.wait(watched.submit(job, **{"Idempotency-Key": str(remote.requests)})["id"])["result"]
             for status in (400, 401):
                 remote.intercept = quote_the_request(status)
