@@ -136,6 +136,14 @@ def test_a_route_that_vanishes_midway_does_not_make_everyone_missing(no_backoff)
         crawl(server.source())
 
 
+def test_a_ban_worded_like_a_private_account_still_stops_the_job():
+    def refuse(request):
+        return Reply(b"Forbidden", 403) if "/3/" in request.path or server.requests > 100 else None
+
+    with PagedServer(network(600), intercept=refuse) as server, pytest.raises(CredentialError, match="banned"):
+        crawl(server.source(), "0")
+
+
 @pytest.mark.parametrize("latency", [0, 0.01])
 def test_a_bare_403_is_believed_after_one_check_for_the_whole_job(latency):
     graph, private = network(100), range(10, 40)

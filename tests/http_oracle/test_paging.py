@@ -205,6 +205,25 @@ def test_a_next_path_that_never_matches_fails_whatever_the_cursor_is_called(serv
         crawl(source_at(server, "/{vertex}?limit=4", paging=CURSOR))
 
 
+def test_one_long_list_is_enough_to_show_a_wrong_next_path(server):
+    def answer(request):
+        friends = list(nx.star_graph(5)[int(request.path[1:])])
+        return Reply({"status": "ok", "items": friends[:4]} | ({"zz": "4"} if len(friends) > 4 else {}))
+
+    server.handler = answer
+    with pytest.raises(SourceError, match="`zz`, which shorter pages lack"):
+        crawl(source_at(server, "/{vertex}?limit=4", paging=CURSOR))
+
+
+def test_a_flag_about_something_else_does_not_end_a_list(server):
+    def answer(request):
+        reply = styled(list("abcde"), 2, "offset", request.query)
+        return Reply(reply.body | {"posts": {"list": [], "has_more": False}})
+
+    server.handler = answer
+    assert listing(source_at(server, paging=STYLES["offset"])).neighbors == list("abcde")
+
+
 @pytest.mark.parametrize(
     ("items", "path", "fault"),
     [
@@ -233,6 +252,8 @@ def test_a_neighbors_path_that_misses_is_named_with_the_replys_keys(server, item
         (lambda at: {"items": ["a", "b"]}, STYLES["page"]),
         (lambda at: {"items": ["a", "b"]}, STYLES["offset"]),
         (lambda at: {"items": [f"v{at}", "w"], "next": at % 3 + 1}, CURSOR),
+        (lambda at: {"items": ["a", "b"], "n": 3}, STYLES["page-total"]),
+        (lambda at: {"items": ["a", "b", "c"] if not at else ["d", "e"], "next": 3}, CURSOR),
         (lambda at: {"items": [], "next": at + 1}, CURSOR),
     ],
 )

@@ -21,7 +21,7 @@ def test_each_preset_counts_its_network_exactly_and_says_who_calls(service):
     assert agents == {f"graphgauge/{result.record.version} (me@example.org)"}
 
 
-@pytest.mark.parametrize("service", [Bluesky, Mastodon, GitHub, MediaWiki, Gitea])
+@pytest.mark.parametrize("service", [Bluesky, Mastodon, GitHub, MediaWiki, OpenAlex, Gitea])
 def test_mutual_counts_only_links_that_are_returned(service):
     graph = follows()
     with service(graph) as server:

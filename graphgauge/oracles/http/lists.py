@@ -21,8 +21,6 @@ PAGES_BEFORE_COUNT = 3
 """A list that runs past these is worth one request for its length."""
 MOST_IDLE_PAGES = 100
 """Pages in a row with nothing new. Some are normal where entries are filtered after they are paged."""
-MOST_FULL_ENDINGS = 3
-"""Lists that end on one exactly full page, while none has had a second, before paging is taken to be broken."""
 
 
 class ValueReader:
@@ -91,7 +89,7 @@ class ListReader:
         self._numbered = paging.kind in ("page", "offset")
         self._first = (int(paging.kind == "page") if paging.first is None else paging.first) if self._numbered else None
         self._has_paged = False
-        self._full_endings: set[Request] = set()
+        self._endings = signs.Endings(self._template.page_size, paged=paging.kind != "none")
 
     async def read(self, vertex: str, meter: Meter) -> Reading:
         reading = Reading(place=self._first)
@@ -122,7 +120,9 @@ class ListReader:
         return await self._endpoint.get(vertex, request, partial(self._parse, reading), meter, is_list=True)
 
     async def _refused(self, vertex: str, reading: Reading, page: Page, meter: Meter) -> Reading:
-        if reading.pages and self._numbered and page["unreadable"] == "missing":
+        paging = self._paging
+        open_ended = self._numbered and not (paging.total or paging.total_header or paging.more)
+        if reading.pages and open_ended and page["unreadable"] == "missing":
             return reading  # some APIs answer 404 for the page after the last
         if reading.pages and "unreadable" not in await self._page(vertex, Reading(place=self._first), meter):
             raise SourceError(
@@ -148,7 +148,7 @@ class ListReader:
             ]
         total = self._stated_total(reply)
         place = self._following(reading, reply, request, len(entries), total)
-        if place is not None and self._advances(reading, reply, page, place):
+        if (place is not None or self._numbered) and self._advances(reading, reply, page, place):
             page["next"] = place
             self._has_paged = True
             if not reading.pages and self._paging.kind == "link" and total is None:
@@ -206,13 +206,9 @@ class ListReader:
         if flag and flag[1]:
             raise self._cut_short(reply, f"`{flag[0]}` = true")
         # A `next` that has matched, or that stands in the reply as null, is right, and so is the end that it shows.
-        if paging.check and not (flag or reading.pages or self._has_paged or paging.next in fields):
-            if sign := signs.of_another_page(reply, fields, size):
-                raise self._cut_short(reply, sign)
-            if size == self._template.page_size and not (total is not None and total <= size):
-                self._full_endings.add(request)
-                if paging.kind == "none" or len(self._full_endings) >= MOST_FULL_ENDINGS:
-                    raise self._cut_short(reply, f"exactly the {size} entries that the request asks for")
+        shown = flag or reading.pages or self._has_paged or paging.next in fields or total == size
+        if paging.check and not shown and (sign := self._endings.doubt(request, reply, fields, size)):
+            raise self._cut_short(reply, sign)
         return None
 
     def _place(self, found: Any, reply: Reply, request: Request) -> Any:
@@ -232,17 +228,16 @@ class ListReader:
         raise self._misfit(reply, f"`{paging.next}` finds a value that cannot be sent back", advice, "paging.next")
 
     def _advances(self, reading: Reading, reply: Reply, page: Page, place: Any) -> bool:
-        """False for a last page that points at itself; raises where paging goes round or nowhere."""
+        """False for a last page, even one that points at itself; raises where paging goes round or nowhere."""
         ids = page["ids"]
         size = page.get("size", len(ids))
-        if place == reading.place and (size < reading.longest_page or size <= 1 < (self._template.page_size or 0)):
+        if place == reading.place and size <= 1 and size < max(reading.longest_page, self._template.page_size or 1):
             return False
-        if (
-            place == reading.place
-            or str(place) in reading.places
-            or (len(ids) == size > 0 and tuple(ids) in reading.contents)
-        ):
+        repeated = len(ids) == size > 0 and tuple(ids) in reading.contents
+        if repeated or (place is not None and (place == reading.place or str(place) in reading.places)):
             fault = f"paging does not advance: page {reading.pages + 1} repeats an earlier one"
+        elif place is None:
+            return False
         elif reading.idle_pages >= MOST_IDLE_PAGES:
             fault = f"paging does not advance: {MOST_IDLE_PAGES} pages in a row held nothing new"
         else:

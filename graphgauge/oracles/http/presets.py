@@ -237,6 +237,7 @@ class OpenAlexSource(Preset):
     model_config = _example(kind="openalex", token="YOUR_API_KEY")
     kind: Literal["openalex"]
     url: BaseUrl = Field("https://api.openalex.org", repr=False)
+    direction: Direction = "either"
     requests_per_second: Rate = 5
 
     def api(self) -> Api:
@@ -257,6 +258,7 @@ class OpenAlexSource(Preset):
                     id_prefix=prefix,
                 ),
             ],
+            direction=self.direction,
             resolve=Lookup(url=f"{self.url}/works/{{vertex}}?select=id", value="id"),
             tidy=lambda start: re.sub(r"^(https?://(dx\.)?doi\.org/)?(?=10\.)", "doi:", start.strip()),
             # A merged work is counted under the id that survives.
