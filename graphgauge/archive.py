@@ -32,7 +32,8 @@ class DiskArchive:
         self.oldest: datetime | None = None
         self._gate, self._start = gate, start or ""
         # The credential is part of the key because it decides what a list shows; the pace is not.
-        written = source.model_dump_json(context={"reveal": True}, exclude={"requests_per_second"})
+        pace = {"requests_per_second", "concurrency", "contact", "max_neighbors"}
+        written = source.model_dump_json(context={"reveal": True}, exclude=pace)
         self._source = hashlib.sha256(written.encode()).digest()[:16]
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._db = sqlite3.connect(folder / "replies-1.sqlite", isolation_level=None, timeout=60)

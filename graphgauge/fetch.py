@@ -148,7 +148,8 @@ class Fetcher:
                 page = await send()
             except Throttled as refusal:
                 backoff = self._backoff(vertex, refusal, MOST_THROTTLES, refusal.floor)
-                await self.gate.hold(backoff if refusal.seconds is None else refusal.seconds, str(refusal))
+                obeyed = refusal.seconds is not None and self.failures[vertex] <= 8  # then outlast an outage
+                await self.gate.hold(max(refusal.seconds or 0, 0 if obeyed else backoff), str(refusal))
             except TryAgain as failure:
                 backoff = self._backoff(vertex, failure, failure.attempts, FIRST_BACKOFF)
                 if backoff > SHORT_WAIT:
