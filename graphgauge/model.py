@@ -50,6 +50,7 @@ _REMEDIES = {
     "extra_forbidden": "there is no such field; check its spelling or remove it",
     "missing": "it is required; add it",
     "union_tag_invalid": "its {discriminator} must be one of {expected_tags}",  # pydantic's own text repeats the input
+    "model_attributes_type": "it must be an object, in braces",
     "union_tag_not_found": "it needs a {discriminator}; add it",
 }
 
