@@ -137,7 +137,7 @@ async def _read(fetcher: Fetcher, gate: _Ration, vertex: str) -> tuple[CheckedLi
         await fetcher.fetch([vertex], 2 * SECONDS)
     except BudgetSpent:
         pages = fetcher.pages.get(vertex, [])
-        ids = [each for page in pages if isinstance(page, dict) for each in page.get("ids", ())]
+        ids = list({each: None for page in pages if isinstance(page, dict) for each in page.get("ids", ())})
         if fetcher.failures.get(vertex) and not pages and fetcher.proven is None:
             raise
         # These may be one direction only, so they are shown but not followed.
