@@ -26,9 +26,12 @@ from graphgauge.saved import RunState, Saved
 from graphgauge.walks.atlas import IntArray
 from graphgauge.walks.visits import VERTEX, KeptVisits
 from workers.connection import Connection
+from workers.errors import Conflict
 from workers.keys import JobKeys
 from workers.lease import Changes
 
+RECORD_FIELDS = ("state", "history", "counts", "entries", "visited")
+"""What `Crawl` needs of the job's record."""
 ROW_BYTES = 32
 ENTRIES_AT_ONCE = 100
 FIELDS_AT_ONCE = 5000
@@ -60,6 +63,8 @@ class Crawl:
         while more := await connection.command("LRANGE", keys.lists, len(entries), len(entries) + ENTRIES_AT_ONCE - 1):
             entries += more
         pages, visits = await _whole_hash(connection, keys.pages), await _whole_hash(connection, keys.visits)
+        if (len(entries), len(visits)) != (int(self._record["entries"]), int(self._record["visited"])):
+            raise _evicted()
         return await asyncio.to_thread(self._decode, entries, pages, visits)
 
     def changes(self, saved: Saved, name: Callable[[int], str]) -> Changes:
@@ -104,11 +109,19 @@ class Crawl:
         replies: dict[str, list[Any]] = {}
         for field in sorted(pages, key=lambda field: int(field.partition(b":")[0])):
             vertex = field.partition(b":")[2].decode(errors="surrogatepass")
+            if field != _page_field(vertex, self._page_entries.get(vertex, 0)):
+                raise _evicted()
             replies.setdefault(vertex, []).extend(json.loads(pages[field]))
             self._page_entries[vertex] = self._page_entries.get(vertex, 0) + 1
         rows = visit_rows(b"".join(visits.values())).copy()
         kept = KeptVisits(rows=rows, **json.loads(self._record["counts"]))
         return Saved(state=state, order=np.concatenate(order), lists=lists, pages=replies, visits=kept)
+
+
+def _evicted() -> Conflict:
+    return Conflict(
+        "Redis has dropped a part of this job's crawl. Set its maxmemory-policy to noeviction, and submit a new job."
+    )
 
 
 def _json(value: object) -> bytes:

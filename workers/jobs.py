@@ -19,7 +19,7 @@ from graphgauge.result import Result
 from graphgauge.run import Run
 from graphgauge.trace import trace_text
 from workers import keys
-from workers.crawl import Crawl, field_name, visit_rows
+from workers.crawl import RECORD_FIELDS, Crawl, field_name, visit_rows
 from workers.errors import Conflict, NotFound, StoreUnavailable
 from workers.fleet import live_workers
 from workers.gate import SharedGate
@@ -156,11 +156,11 @@ class Jobs:
 
     async def trace(self, job_id: str) -> AsyncIterator[str]:
         """Await it first, which raises any error; then stream the pieces of JSON."""
-        record = await self._records.fields(job_id, "sequence", "spec", "result", "state", "history", "counts")
+        record = await self._records.fields(job_id, "sequence", "spec", "result", *RECORD_FIELDS)
         if "result" not in record:
             raise Conflict("The job has no result to trace. Wait for it, or cancel the job to get the result so far.")
-        saved = await Crawl(record).read(self._connection, keys.JobKeys(job_id))
         spec = await self._records.spec(job_id, record)
+        saved = await Crawl(record).read(self._connection, keys.JobKeys(job_id))
         if (await self._records.fields(job_id, "sequence"))["sequence"] != record["sequence"]:
             raise Conflict("The job was resumed just now. Ask again when it has stopped.")
         assert saved is not None

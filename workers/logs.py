@@ -23,9 +23,27 @@ class JsonLines(logging.Formatter):
         return json.dumps(line, default=str)
 
 
+class _NoEchoes(logging.Filter):
+    """While Redis is away the task engine reports each of its polls."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._quiet_until: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("docket"):
+            return True
+        place = record.pathname, record.lineno
+        if record.created < self._quiet_until.get(place, 0):
+            return False
+        self._quiet_until[place] = record.created + 30
+        return True
+
+
 def configure_logging(level: str = "INFO") -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
+    handler.addFilter(_NoEchoes())
     logging.basicConfig(level=level, handlers=[handler], force=True)
     # The HTTP clients log each URL, credential included; the others are merely talkative.
     for name in ("httpx", "httpcore", "aiohttp", "docket", "redis", "numba", "asyncio"):

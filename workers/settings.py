@@ -21,9 +21,9 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(15, ge=0.5, description="How long a silent worker keeps its jobs.")
     concurrency: int = Field(16, ge=1, le=1024, description="Jobs that one worker runs at once.")
     quantum_seconds: float = Field(10, gt=0, description="How long a job keeps its place while others wait for one.")
-    max_crashes: int = Field(5, ge=1, description="Workers lost in a row, with no progress, before a job fails.")
+    max_crashes: int = Field(5, ge=3, description="Workers lost in a row, with no progress, before a job fails.")
     max_jobs: int = Field(10_000, ge=1, description="Unfinished jobs beyond which a new one is refused.")
-    check_seconds: float = Field(3, ge=0, description="How long a submission may take to try the job's start.")
+    check_seconds: float = Field(5, ge=0, description="How long a submission may take to try the job's start.")
     retention_days: float = Field(7, gt=0, le=36_500, description="How long a stopped job's crawl is kept.")
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
 

@@ -48,7 +48,8 @@ class Submission:
         self._store, self._spec, self._keyed = store, spec, idempotency_key is not None
         # A key decides the id, so that creating the job is also what claims the key.
         self._id = keys.id_for(json.dumps(idempotency_key).encode() if self._keyed else secrets.token_bytes(32))
-        body = json.dumps([self._id, spec.model_dump(mode="json", context={"reveal": True})], sort_keys=True)
+        written = spec.model_dump(mode="json", context={"reveal": True}, exclude_defaults=True)
+        body = json.dumps([self._id, written], sort_keys=True)
         self._fingerprint = hashlib.sha256(body.encode()).hexdigest().encode()
 
     async def run(self) -> None:
@@ -109,7 +110,8 @@ class Submission:
         try:
             if local:  # nothing to wait for, but arrays to set up in proportion to the graph
                 return await asyncio.to_thread(asyncio.run, work.run.begin(max(seconds, 60)))
-            return not seconds or await work.run.begin(seconds / 2) or await work.run.begin(seconds / 2)
+            # It waits up to this long twice: for the look-up, then for the list.
+            return not seconds or await work.run.begin(seconds / 2)
         except (Wait, BudgetSpent):
             return True
         except Exception:

@@ -13,7 +13,7 @@ from workers.errors import StoreFull, StoreUnavailable
 from workers.lease import Fenced
 from workers.parts import Sharing
 from workers.store import Store
-from workers.work import LAST_REPLIES, Work, stop_unloaded, working_copy
+from workers.work import Work, stop_unloaded, working_copy
 
 log = logging.getLogger(__name__)
 
@@ -66,10 +66,9 @@ class Turn:
         """The seconds until the job should be looked at again; None if it has stopped."""
         try:
             async with self._probation:
-                if (
-                    int(await self._lease.connection.command("HGET", self._lease.keys.record, "crashes") or 0)
-                    >= SUSPECT
-                ):
+                connection, record = self._lease.connection, self._lease.keys.record
+                crashes, owner = await connection.command("HMGET", record, "crashes", "owner")
+                if int(crashes or 0) + bool(owner) >= SUSPECT:
                     await self._probation.enter_async_context(self._host.probation)
                 if self._host.stopping.is_set():
                     return 0
@@ -168,7 +167,9 @@ class Turn:
                 await self._lease.renew()  # brings news of a cancel
 
     async def _leave(self, work: Work) -> float:
-        await work.quiet(LAST_REPLIES if self._host.stopping.is_set() else None)
+        while not (self._host.stopping.is_set() or self._lease.cancelled or await work.drain(SLICE)):
+            await work.commit("running")
+        await work.quiet()
         pause = self._wait(work)
         await work.release(pause)
         log.info("job released", extra={"job": self.job_id, "seconds": round(self.age, 3), "pause": round(pause, 3)})

@@ -49,16 +49,21 @@ class Work:
         changes = await self._changes(self.run.progress())
         await self._send(changes, "waiting" if pause else "queued", release=True, pause=pause)
 
-    async def quiet(self, seconds: float | None) -> None:
-        """Send no more, and wait this long for what is paid for."""
+    async def drain(self, seconds: float | None) -> bool:
+        """Send no more, and wait this long for what is paid for; tell whether all of it is in."""
         self.gate.close()
         with suppress(TimeoutError):
             await asyncio.wait_for(self.run.drain(), seconds)
+            return True
+        return False
+
+    async def quiet(self, seconds: float | None = LAST_REPLIES) -> None:
+        await self.drain(seconds)
         await self.run.abandon()
 
     async def stop(self, reason: StopReason, error: GaugeError | None = None) -> Status:
         """Commit the job's end, with the result so far if that can be trusted."""
-        await self.quiet(LAST_REPLIES)
+        await self.quiet()
         status: Status = "failed" if error else "cancelled" if reason == "cancelled" else "done"
         progress, result = self.run.progress(), None
         progress.waiting = None

@@ -72,7 +72,7 @@ class Worker:
                 self._offers = [job_id for other in others for job_id in other.offers]
                 self._host.has_helpers = not all(other.computing for other in others)
                 self._queued.append(await self._store.tasks.due() - sum(each.jobs for each in fleet.values()))
-                self._make_room(others)
+                self._make_room(fleet)
             await asyncio.sleep(TICK)
 
     def _load(self) -> Load:
@@ -97,19 +97,16 @@ class Worker:
                     await asyncio.sleep(self._settings.lease_seconds)
             await asyncio.sleep(TICK / 4)
 
-    def _make_room(self, others: list[Load]) -> None:
-        """Dismiss jobs for those that are queued, or else one at a time for a worker with less to do."""
-        staying = [turn for turn in self._turns if not turn.dismissed]
-        least = min((other.jobs for other in others if other.jobs < other.slots), default=len(self._turns))
-        queued, slots = min(self._queued), self._settings.concurrency
-        if queued > 0:
-            wanted, quantum = queued, self._settings.quantum_seconds
-        else:
-            # The rest of the fleet learns of a move only a tick later.
-            wanted, quantum = int(len(staying) >= least + 2 and max(self._queued) <= 0), SETTLING
-            if len(self._turns) >= least + 2:
-                slots = least + 1  # or this worker would take the job straight back
+    def _make_room(self, fleet: dict[str, Load]) -> None:
+        """Dismiss jobs for those that are queued; or else the busiest worker passes one on to the least busy."""
+        most, busiest = max((load.jobs, name) for name, load in fleet.items())
+        least = min((load.jobs for load in fleet.values() if load.jobs < load.slots), default=most)
+        wanted, quantum, slots = min(self._queued), self._settings.quantum_seconds, self._settings.concurrency
+        if wanted <= 0 and most >= least + 2:
+            wanted, quantum = int(busiest == self.name and max(self._queued) <= 0), SETTLING
+            slots = min(slots, least + 1)  # so that only the least busy can take it
         self._store.tasks.set_slots(slots)
+        staying = [turn for turn in self._turns if not turn.dismissed]
         wanted -= len(self._turns) - len(staying)
         for turn in [turn for turn in staying if turn.movable(quantum)][: max(0, wanted)]:
             turn.dismissed = True

@@ -204,3 +204,14 @@ def test_a_job_of_a_later_format_is_left_alone(service, redis, lease):
     assert service.run(service.store.lease(lease.job_id).claim()) > 0
     with pytest.raises(Conflict, match="Upgrade"):
         service.get(lease.job_id)
+
+
+@pytest.mark.parametrize("part", ["lists", "visits"])
+def test_a_crawl_that_redis_evicted_in_part_is_never_used(service, redis, server, part):
+    service.add_worker()
+    job = service.finished(service.submit(server.source(), start="0", max_requests=200).id)
+    redis.client.delete(getattr(JobKeys(job.id), part))
+    service.resume(job.id, max_requests=400)
+    job = service.finished(job.id)
+    assert (job.status, job.result) == ("failed", None)
+    assert "noeviction" in job.error.detail

@@ -11,23 +11,29 @@ if get('sequence') + 1 ~= sequence then
     return 'fenced'
 end
 
--- The remaining arguments come in groups, each after its length.
+-- The remaining arguments come in groups, each after its length. Answers with the group's length and the replies' sum.
 local position = 4
 local function apply(command, key)
-    local first, last = position + 1, position + ARGV[position]
+    local first, last, sum = position + 1, position + ARGV[position], 0
     for from = first, last, 2000 do
-        redis.call(command, key, unpack(ARGV, from, math.min(from + 1999, last)))
+        sum = sum + redis.call(command, key, unpack(ARGV, from, math.min(from + 1999, last)))
     end
     position = last + 1
-    return last >= first
+    return last - first + 1, sum
 end
 
-if options.new_epoch then redis.call('UNLINK', visits) end
-if apply('HSET', record) then set('updated', microseconds) end
-apply('RPUSH', lists)
+if options.new_epoch then
+    redis.call('UNLINK', visits)
+    unset('visited')
+end
+if apply('HSET', record) > 0 then set('updated', microseconds) end
+-- `entries` and `visited` let a reader notice that Redis has evicted a key, which would pass for fewer visits.
+local entries = apply('RPUSH', lists)
+redis.call('HINCRBY', record, 'entries', entries)
 apply('HDEL', pages)
 apply('HSET', pages)
-apply('HSET', visits)
+local _, visited = apply('HSET', visits)
+redis.call('HINCRBY', record, 'visited', visited)
 set('sequence', sequence, 'stamp', stamp, 'lease', now + options.lease)
 set_status(options.status)
 if options.progressed or options.release then unset('crashes') end

@@ -7,12 +7,14 @@ local hold, hold_reason = tonumber(ARGV[5]), ARGV[6]
 local clock = redis.call('TIME')
 local now = clock[1] * 1e6 + clock[2]
 
+-- A job that comes this much late for a slot may still have it, so that a busy worker loses none of the limit.
+local catch_up = 10e3
 local stored = redis.call('HMGET', limit, 'free', 'held', 'reason')
-local free, held, reason = math.max(stored[1] or 0, now), tonumber(stored[2] or 0), stored[3] or ''
+local free, held, reason = math.max(stored[1] or 0, now - catch_up), tonumber(stored[2] or 0), stored[3] or ''
 
 local function store()
     redis.call('HSET', limit, 'free', free, 'held', held, 'reason', reason)
-    redis.call('PEXPIRE', limit, math.ceil((math.max(free, held) - now) / 1000) + 1)
+    redis.call('PEXPIRE', limit, math.ceil((math.max(free, held) + catch_up - now) / 1000) + 1)
 end
 
 if hold > 0 and now + hold > held then

@@ -1,0 +1,1 @@
+"""The service's own speed, on real processes: ``python -m benchmarks.service [NAME ...]``."""

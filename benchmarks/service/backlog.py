@@ -1,0 +1,55 @@
+"""The API with a long queue behind it."""
+
+import asyncio
+import random
+import time
+
+import numpy as np
+
+from benchmarks.service.rig import Rig
+from graphgauge.job import JobSpec
+from tests.support.redis_server import wait_for
+from tests.support.service import Service as Api
+from workers.keys import STATUSES
+
+JOBS = 1000
+
+
+def _p99(api, job_ids, calls=1500):
+    seconds = []
+    for job_id in random.choices(job_ids, k=calls):
+        began = time.perf_counter()
+        api.http.get(f"/jobs/{job_id}").raise_for_status()
+        seconds.append(time.perf_counter() - began)
+        time.sleep(0.001)
+    return 1000 * np.percentile(seconds, 99)
+
+
+def thousand_jobs():
+    """GET /jobs/{id} with a thousand crawls queued, before and after two workers set about them."""
+    with Rig() as rig:
+        server = rig.server(50_000, latency=0.05)
+        api = rig.enter_context(Api(rig.folder, workers=0, redis_url=rig.redis.url, allow_hosts="127.0.0.1"))
+        quick = rig.server(100).source()
+        job = {"source": server.source(), "start": "0", "max_requests": 60}
+        first = api.submit(job | {"source": quick})["id"]
+        idle = _p99(api, [first])
+        rig.service.delete(first)
+
+        async def submit():
+            spec = JobSpec.model_validate(job)
+            return await asyncio.gather(*(rig.service.jobs.submit(spec) for _ in range(50)))
+
+        job_ids = [job.id for _ in range(JOBS // 50) for job in rig.service.run(submit())]
+        rig.set_workers(2)
+        busy = _p99(api, job_ids)
+
+        def counts():
+            return rig.service.run(rig.service.store.records.count(STATUSES))
+
+        left = counts()["queued"]
+        wait_for(lambda: time.sleep(0.5) or counts()["done"] == JOBS, 600, "every job")
+        charged = sum(rig.service.get(job_id).result.requests for job_id in job_ids)
+        assert charged == server.requests
+    yield f"99th percentile {idle:.1f} ms idle, {busy:.1f} ms busy: {busy / idle:.1f}x (goal: at most 3)"
+    yield f"{left} were still queued; all {JOBS:,} ended, with the {charged:,} requests that the server counted"
