@@ -19,7 +19,7 @@ def normalized_adjacency(graph: Graph) -> csr_array:
 def relaxation_time(graph: Graph) -> int:
     """Of the lazy walk, by Lanczos iteration, for graphs too large for `Spectrum`."""
     start = np.random.default_rng(0).normal(size=graph.vertices)
-    second = eigsh(normalized_adjacency(graph), 2, which="LA", v0=start, ncv=60, tol=1e-9)[0].min()
+    second = eigsh(normalized_adjacency(graph), 2, which="LA", v0=start, ncv=40, tol=1e-7)[0].min()
     return math.ceil(2 / (1 - second))
 
 

@@ -1,8 +1,12 @@
 """An interval is given only where it holds; otherwise the result is a lower bound with the reason."""
 
+import json
+
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import binom
 
 import graphgauge
@@ -187,6 +191,38 @@ def test_a_wrong_number_of_edges_ends_algorithm_2_with_no_claim(factor):
 def test_an_experiment_too_large_to_hold_is_refused_at_once():
     with pytest.raises(InputError, match="Raise delta"):
         graphgauge.estimate(EXPANDER, 0, {"name": "mixing-time", "edges": 1e15, "delta": 0.01})
+
+
+def test_a_start_without_neighbors_is_refused():
+    with pytest.raises(InputError, match="no walk can leave it"):
+        graphgauge.estimate(Graph.from_edges([0], [1], vertices=3), 2, {"name": "edges", "steps": 10})
+
+
+@given(
+    parents=st.lists(st.integers(0, 10**6), min_size=1, max_size=12),
+    method=st.one_of(
+        st.fixed_dictionaries(
+            {
+                "name": st.sampled_from(["vertices", "edges-after-burn-in"]),
+                "steps": st.integers(1, 300),
+                "pairs": st.integers(1, 40),
+                "burn_in": st.integers(0, 50),
+            }
+        ),
+        st.builds(lambda bound: ALGORITHM_1 | {"relaxation_time_bound": bound}, st.floats(1, 20)),
+        st.builds(lambda edges: {"name": "mixing-time", "edges": edges}, st.none() | st.floats(1, 30)),
+        st.builds(lambda bound: {"name": "edges-and-mixing-time", "mixing_time_bound": bound}, st.floats(1, 20)),
+    ),
+    budget=st.none() | st.integers(1, 12),
+)
+def test_any_parameters_on_any_tiny_tree_end_in_ordered_finite_figures(parents, method, budget):
+    tree = Graph.from_edges(range(1, len(parents) + 1), [parent % (n + 1) for n, parent in enumerate(parents)])
+    result = graphgauge.estimate(tree, 0, method, max_requests=budget, seed=1)
+    json.dumps(result.model_dump(exclude={"record"}), allow_nan=False)
+    assert result.verdict == "converged" or result.reasons
+    for interval in filter(None, [result.vertices, result.edges, result.mean_degree, result.mixing_time]):
+        assert interval.low <= interval.estimate <= (interval.high or interval.estimate)
+        assert (interval.high is None) == (result.verdict == "lower_bound")
 
 
 class TestPrivateLists:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from graphgauge.errors import InputError
 from graphgauge.methods.base import Goal, Method
 from graphgauge.result import PaperReport, Round
 from graphgauge.walks.atlas import Atlas, IntArray
@@ -38,6 +40,8 @@ class PaperMethod(Method, Generic[Kept]):
     keeps_last_visits = False
 
     def __init__(self, atlas: Atlas, goal: Goal, state: Kept) -> None:
+        if not atlas.degree[atlas.start]:
+            raise InputError("The start has no neighbors, so no walk can leave it. Start elsewhere.", field="start")
         super().__init__(atlas, goal)
         self.state = state
         self.walks = LazyWalks(atlas, goal.seed)
@@ -119,7 +123,7 @@ class PaperMethod(Method, Generic[Kept]):
             self.steps += self.walks.steps
             self.intersections += self.walks.tallies.intersections
 
-    def _unnamed(self) -> np.typing.NDArray[np.bool_]:
+    def _unnamed(self) -> NDArray[np.bool_]:
         """Vertices that walkers have visited in an open book, and that the driver has not yet counted."""
         visited = self.walks.visited
         return visited > self.atlas.read[: len(visited)]

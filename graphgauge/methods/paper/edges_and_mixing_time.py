@@ -10,7 +10,7 @@ import math
 from graphgauge.errors import InputError
 from graphgauge.methods.base import Goal
 from graphgauge.methods.paper.base import State
-from graphgauge.methods.paper.mixing_time import EDGES_ERROR, MixingRounds, at_least, guarantee, mixing_values
+from graphgauge.methods.paper.mixing_time import EDGES_ERROR, MixingRounds, at_least, findings, guarantee, mixing_values
 from graphgauge.methods.paper.rounds import Rounds, SelfStopping
 from graphgauge.methods.paper.sample import counts
 from graphgauge.methods.paper.self_stopping_edges import TOO_LONG, EdgeRounds, EdgeSearch
@@ -52,7 +52,6 @@ class EdgesAndMixingTime(SelfStopping[BothState]):
         if fault := self._contradiction():
             reasons = [f"{fault} The uniform mixing time must be above {bound:,g}: raise mixing_time_bound."]
             edges, time = search.bracket(self.atlas), at_least(1)
-            edges.high = None
         elif mixing:
             reasons = [] if mixing.answer else [mixing.unfinished()]
         else:
@@ -64,8 +63,7 @@ class EdgesAndMixingTime(SelfStopping[BothState]):
             search.values(self._tail) | mixing_values(mixing),
             self._rounds(),
         )
-        verdict = "lower_bound" if reasons else "converged"
-        return Findings(edges=edges, mixing_time=time, verdict=verdict, reasons=reasons, paper=paper)
+        return findings(edges, time, reasons, paper)
 
     def _edges(self) -> Interval:
         if not (refined := self.state.search.refined()):

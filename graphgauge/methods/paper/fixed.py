@@ -61,7 +61,7 @@ class FixedLength(PaperMethod[FixedState]):
         doubt = self._doubt(sample)
         found = self._quantities(sample, trusted=not doubt)
         reached, asked = _precision(found), self.goal.precision
-        verdict: Verdict = "converged"
+        verdict: Verdict = "imprecise" if reasons else "converged"
         if reached is None:
             verdict = "lower_bound"
             reasons += [doubt] if doubt and sample.pairs else []

@@ -15,7 +15,7 @@ from graphgauge.methods.paper.base import State
 from graphgauge.methods.paper.rounds import MOST_WALKERS, Rounds, SelfStopping
 from graphgauge.methods.paper.self_stopping_edges import TOO_LONG, low_degree
 from graphgauge.methods.specs import MixingTimeSpec
-from graphgauge.result import Findings, Interval, Outlook, StopReason
+from graphgauge.result import Findings, Interval, Outlook, PaperReport, StopReason
 from graphgauge.walks.atlas import Atlas, IntArray
 from graphgauge.walks.lazy import Design, Tallies
 from graphgauge.walks.visits import KeptVisits
@@ -88,6 +88,14 @@ def at_least(steps: int) -> Interval:
 def mixing_values(rounds: MixingRounds | None) -> dict[str, int | float | None]:
     answer = rounds.answer if rounds else None
     return {"mixing_time": answer.guess if answer else None}
+
+
+def findings(edges: Interval | None, time: Interval, reasons: list[str], paper: PaperReport) -> Findings:
+    """Any reason makes it a lower bound, and a lower bound has no high end."""
+    if not reasons:
+        return Findings(edges=edges, mixing_time=time, verdict="converged", paper=paper)
+    edges = edges and edges.model_copy(update={"high": None})
+    return Findings(edges=edges, mixing_time=time, verdict="lower_bound", reasons=reasons, paper=paper)
 
 
 def guarantee(delta: float, epsilon: float) -> str:
@@ -174,8 +182,7 @@ class MixingTime(SelfStopping[MixingState]):
             mixing_values(rounds) | {"edges": rounds.edges if rounds else None},
             rounds.shown() if rounds else [],
         )
-        verdict = "lower_bound" if reasons else "converged"
-        return Findings(edges=edges, mixing_time=time, verdict=verdict, reasons=reasons, paper=paper)
+        return findings(edges, time, reasons, paper)
 
     def save(self) -> tuple[dict[str, Any], KeptVisits]:
         if not self._auto:
