@@ -73,6 +73,17 @@ def skipped_in_words(skipped: Skipped) -> str:
     return f"; met and left out: {', '.join(met)}" if met else ""
 
 
+def fenced_in(result: Result) -> list[str]:
+    """A warning that an exact count may be of a small pocket of the network, or nothing."""
+    unreadable = sum(count for kind, count in result.skipped if kind != "one_way_edges")
+    if result.verdict != "exact" or not unreadable:
+        return []
+    return [
+        f"The count is exact for what readable lists reach. {unreadable:,} of the vertices met could not be read; "
+        "neither they nor anything behind them is counted, so the whole network may be much larger."
+    ]
+
+
 def _quantities(result: Result) -> list[tuple[str, str]]:
     return [(label, in_words(found)) for name, label in _QUANTITIES.items() if (found := getattr(result, name))]
 

@@ -16,7 +16,7 @@ from graphgauge.methods.base import Goal, Method
 from graphgauge.methods.build import build_method
 from graphgauge.oracles.base import FreeOracle, Listing, Oracle
 from graphgauge.oracles.local import LocalOracle
-from graphgauge.report import methods_paragraph, skipped_in_words
+from graphgauge.report import fenced_in, methods_paragraph, skipped_in_words
 from graphgauge.result import (
     Findings,
     Outlook,
@@ -181,6 +181,7 @@ class Run:
         )
         result.vertices = result.vertices and result.vertices.at_least(seen.vertices)
         result.edges = result.edges and result.edges.at_least(seen.edges)
+        result.reasons = [*result.reasons, *fenced_in(result)]
         result.methods_paragraph = methods_paragraph(result)
         return result
 

@@ -107,6 +107,8 @@ def recompute(trace: Trace | str | os.PathLike[str]) -> Result:
         oracle = _as_local(trace.lists) if trace.local else _Recorded(trace.lists)
         run = Run(plan, oracle, LocalGate(0), source=record.source)
         run.load(saved)
+        if run.atlas:
+            run.atlas.skipped = recorded.skipped  # a trace does not say why each list was unreadable
         fresh = run.result(recorded.stop_reason)
     except (KeyError, IndexError, ValueError) as error:
         raise InputError(f"The trace's lists and visits do not fit together ({error!r}). Export it again.") from None

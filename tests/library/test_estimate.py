@@ -71,6 +71,13 @@ def test_a_disconnected_graph_starts_in_its_largest_component_and_says_so():
     assert (small.vertices.estimate, "not the largest" in small.population) == (3, True)
 
 
+def test_a_start_fenced_in_by_private_accounts_says_that_the_network_may_be_larger():
+    path = nx.path_graph(100)
+    result = graphgauge.estimate(lambda vertex: None if vertex == 3 else path[vertex], 0)
+    assert (result.verdict, result.vertices.estimate, result.skipped.private) == ("exact", 3, 1)
+    assert "may be much larger" in result.reasons[0]
+
+
 def test_each_vertex_is_asked_for_once_and_the_budget_holds():
     asked = Counter()
 
