@@ -90,7 +90,7 @@ class LazyWalks:
         self.visited = np.zeros(atlas.size if atlas.open_book else 0, np.bool_)
         """Where walkers have been, in an open book."""
         self._key = 0
-        self._cursor, self._lanes = np.zeros(4, np.int64), np.zeros((4, LANES), np.int64)
+        self._cursor, self._lanes = np.zeros(4, np.int64), np.zeros((6, LANES), np.int64)
         self._tallies = np.zeros((0, 8), np.int64)
         self._slot_of = np.zeros(0, np.uint32)  # 0 stands for none
         self._cells, self._totals = np.zeros((0, LANES), np.uint32), np.zeros(0, np.int64)

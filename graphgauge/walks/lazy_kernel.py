@@ -38,8 +38,8 @@ WEIGHT_BITS = 62
 """1/degree is held in fixed point with this many binary places, and summed in 128 bits."""
 INVERSE_BITS = 31
 
-KEY, POSITION, CLOCK, WANTED = range(4)
-"""Rows of `lanes`. A walker stands on POSITION at step CLOCK, which is not yet counted."""
+KEY, POSITION, CLOCK, WANTED, ARC, ARRIVAL = range(6)
+"""Rows of `lanes`. A walker stands on POSITION at step CLOCK, which is not yet counted; the rest is scratch."""
 WAVE, ROWS, WAVE_ROWS, SLOTS = range(4)
 """Entries of `cursor`: the wave's first walker, rows in use, the wave's first row, slots in use."""
 MET, HIGH, LOW, EARLY_HIGH, EARLY_LOW, INVERSE, TRIED, REFUSED = range(8)
@@ -120,19 +120,24 @@ def _move(graph: Graph, visited: Array, design: Design, state: State, made: Arra
     _, _, walkers, paired, begin, _, end = design
     cursor, lanes, tallies = state
     wave, open_book, count = cursor[WAVE], len(visited) > 0, 0
+    width = min(LANES, walkers - wave)
     for _ in range(CHUNK // LANES):
         before = count
-        for lane in range(min(LANES, walkers - wave)):
+        for lane in range(width):  # first choose every arc, so that all their targets are fetched at once
             clock, vertex = lanes[CLOCK, lane], np.uint64(lanes[POSITION, lane])
+            word = _word(lanes[KEY, lane], clock)
+            lanes[ARRIVAL, lane] = clock + 1 + _trailing_zeros(word | np.uint64(1 << 32))  # a bit is a lazy coin
+            choice = np.int64((word >> np.uint64(32)) * np.uint64(degree[vertex]) >> np.uint64(32))
+            lanes[ARC, lane] = first[vertex] + choice
+            _prefetch(targets, first[vertex] + choice)
+        for lane in range(width):
+            clock, vertex, arrival = lanes[CLOCK, lane], lanes[POSITION, lane], lanes[ARRIVAL, lane]
             if clock == limit or lanes[WANTED, lane] >= 0:
                 continue
-            word = _word(lanes[KEY, lane], clock)
-            arrival = clock + 1 + _trailing_zeros(word | np.uint64(1 << 32))  # each low bit is a lazy coin
             if arrival > limit or arrival == end:  # a stay has no memory, so it may be cut and drawn again
                 arrival = limit
             else:
-                choice = (word >> np.uint64(32)) * np.uint64(degree[vertex]) >> np.uint64(32)
-                arc = np.uint64(first[vertex]) + choice
+                arc = np.uint64(lanes[ARC, lane])
                 target, group = np.uint32(targets[arc]), np.uint64((wave + lane >> 1) * paired)
                 if open_book:
                     visited[target] = True
