@@ -10,7 +10,7 @@ from app.api import graphs, jobs, operations, pages, sources
 from app.api.context import Context
 from app.api.description import DESCRIPTION, DescribedApp
 from app.api.guards import AccessGuard, BodyGuard
-from app.api.problems import HANDLERS
+from app.api.problems import HANDLERS, answering_when_stopped
 from app.demo import Demo
 from app.settings import ServiceSettings
 from workers.jobs import Jobs
@@ -33,4 +33,4 @@ async def open_api(settings: ServiceSettings, demo: Demo | None = None) -> Async
     pages.add_to(app)
     async with Jobs(settings) as store:
         context = app.state.context = Context(settings, store, demo)
-        yield AccessGuard(BodyGuard(app, settings.max_upload_bytes), settings.token), context
+        yield AccessGuard(answering_when_stopped(BodyGuard(app, settings.max_upload_bytes)), settings.token), context

@@ -55,7 +55,7 @@ CHECK_EXAMPLES: dict[str, Example] = {
 _ANY_ROUTE = {
     401: "The service has a token, and it is missing or wrong.",
     403: "The service has no token, and the request names another host or comes from another web page.",
-    503: "Redis is unreachable or full. Try again.",
+    503: "Redis is unreachable or full, or the service is stopping. Try again.",
 }
 _ANY_POST = {
     400: f"The body cannot be parsed, or is JSON nested more than {MAX_DEPTH} levels deep.",

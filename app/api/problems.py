@@ -1,5 +1,6 @@
 """Every failure as an RFC 9457 problem document."""
 
+import asyncio
 from collections.abc import Callable, Coroutine, Mapping
 from http import HTTPStatus
 from typing import Any
@@ -9,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import Match
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from graphgauge.errors import GaugeError
 from graphgauge.job import Problem
@@ -21,10 +23,12 @@ RETRY_SECONDS = 5
 _STATUSES = {NotFound: 404, Conflict: 409, QueueFull: 429, StoreUnavailable: 503, GaugeError: 422}
 """The first match counts."""
 
-_ROUTING = {
+_FRAMEWORK = {
+    400: "The form cannot be read. Send one file, as `curl -F file=@PATH` does, or send the file itself as the body.",
     404: "There is no such route. /docs lists them all.",
     405: "This route does not take that method. The Allow header lists those that it takes.",
 }
+"""In place of the framework's own messages, which name no remedy."""
 
 
 def problem(
@@ -44,6 +48,26 @@ def documented(meanings: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
     return {status: {"description": meaning, "content": content} for status, meaning in meanings.items()}
 
 
+def answering_when_stopped(app: ASGIApp) -> ASGIApp:
+    """A stopping server cancels the requests that outlast its grace. That is no fault, and worth a retry."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        begun = False
+
+        async def noting(message: Message) -> None:
+            nonlocal begun
+            begun = True
+            await send(message)
+
+        try:
+            await app(scope, receive, noting)
+        except asyncio.CancelledError:
+            if not begun:
+                await problem(503, "The service is stopping. Try again once it is back.")(scope, receive, send)
+
+    return call
+
+
 async def _refused(request: Request, error: GaugeError) -> Response:
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
     return problem(status, str(error), field=error.field)
@@ -59,7 +83,7 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 
 async def _http(request: Request, error: HTTPException) -> Response:
     headers = {"Allow": _methods_at(request)} if error.status_code == 405 else error.headers
-    return problem(error.status_code, _ROUTING.get(error.status_code, error.detail), headers=headers)
+    return problem(error.status_code, _FRAMEWORK.get(error.status_code, error.detail), headers=headers)
 
 
 def _methods_at(request: Request) -> str:

@@ -78,6 +78,7 @@ async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
     finally:
         server.should_exit = True
         await task
+        await asyncio.gather(*server.server_state.tasks, return_exceptions=True)  # cancelled, but still cleaning up
 
 
 def run_until_signalled(main: Coroutine[None, None, None]) -> None:

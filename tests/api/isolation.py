@@ -48,7 +48,7 @@ def _rerun(test_id, names):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "hosts").write_text(f"127.0.0.1 localhost {' '.join(names)}\n")
         Path(folder, "nsswitch.conf").write_text("hosts: files\n")
-        inner = [sys.executable, "-m", "pytest", "-q", "-m", "", f"--basetemp={folder}/tmp", test_id]
+        inner = [sys.executable, "-m", "pytest", "-qs", "-m", "", f"--basetemp={folder}/tmp", test_id]
         done = subprocess.run(
             [*_UNSHARE, "sh", "-ec", _SET_UP, folder, *inner],
             cwd=Path(__file__).parents[2],
@@ -56,7 +56,9 @@ def _rerun(test_id, names):
             capture_output=True,
             text=True,
         )
-    if "1 skipped" in done.stdout:
+    print(done.stdout)
+    outcome = done.stdout.rstrip().rpartition("\n")[2]
+    if "1 skipped" in outcome:
         pytest.skip(done.stdout)
-    if done.returncode or "1 passed" not in done.stdout:
+    if done.returncode or "1 passed" not in outcome:
         pytest.fail(done.stdout + done.stderr, pytrace=False)

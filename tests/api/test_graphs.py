@@ -79,3 +79,8 @@ def test_other_requests_are_answered_while_a_file_is_parsed(service, graph):
         finally:
             parsers[0].resume()
         assert uploading.result()["edges"] == graph.number_of_edges()
+
+
+def test_a_broken_form_is_told_how_to_send_a_file(service):
+    reply = service.http.post("/graphs", content=TWO_PARTS, headers={"Content-Type": "multipart/form-data"})
+    assert "curl -F" in problem_of(reply, 400)["detail"]

@@ -116,6 +116,19 @@ def test_a_streamed_body_past_the_limit_is_refused_and_never_held_in_memory(lock
     assert max(seen) - seen[0] < 20 * 2**20
 
 
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="needs a memory cap on a running process")
+def test_huge_and_deep_bodies_are_refused_by_a_service_with_little_memory_to_spare(service):
+    api = psutil.Process(service.process.pid)
+    before = api.rlimit(psutil.RLIMIT_AS)
+    api.rlimit(psutil.RLIMIT_AS, (api.memory_info().vms + 32 * 2**20, before[1]))
+    try:
+        problem_of(service.http.post("/jobs", content=(b"[" * 2**20 for _ in range(200))), 413)
+        problem_of(service.http.post("/jobs", content=b"[" * MAX_JSON_BYTES), 400)
+        problem_of(service.http.post("/jobs", content=b"[" + b"{}," * (MAX_JSON_BYTES // 3 - 2) + b"0]"), 422)
+    finally:
+        api.rlimit(psutil.RLIMIT_AS, before)
+
+
 def test_an_upload_that_unpacks_past_the_limit_is_refused(locked):
     reply = locked.http.post("/graphs", content=gzip.compress(b"1 2\n" * 2**20))
     assert "1,048,576 bytes" in problem_of(reply, 422)["detail"]
