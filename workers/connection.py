@@ -14,6 +14,8 @@ from graphgauge.errors import InputError
 from workers.errors import StoreFull, StoreUnavailable
 
 TIMEOUT = 10.0
+PIECE = 4 << 20
+"""Bytes that Redis handles in milliseconds. Anything much larger is sent in pieces."""
 FULL = "Redis is out of memory. Delete jobs or graphs, or raise its maxmemory"
 
 Argument = bytes | str | int | float
@@ -25,8 +27,10 @@ _SCRIPTS = {
     "create": (_UNLESS_FULL, "job", "create"),
     "answer": (_WHEN_FULL, "job", "answer"),
     "claim": (_WHEN_FULL, "job", "claim"),
+    "acquit": (_WHEN_FULL, "job", "acquit"),
     "renew": (_WHEN_FULL, "job", "renew"),
     "charge": (_UNLESS_FULL, "job", "renew"),
+    "stage": (_WHEN_FULL, "job", "stage"),
     "commit": (_WHEN_FULL, "job", "commit"),
     "cancel": (_WHEN_FULL, "job", "cancel"),
     "resume": (_UNLESS_FULL, "job", "resume"),
@@ -56,7 +60,7 @@ def store_errors() -> Iterator[None]:
 
 
 class Connection:
-    """Connects when first used. Every script may safely run twice, since a reply can be lost."""
+    """Connects when first used. A script does no harm if it runs twice, since a reply can be lost."""
 
     def __init__(self, url: str | None) -> None:
         if not url:

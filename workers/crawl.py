@@ -3,17 +3,16 @@
 ``lists``   a list with one entry a commit, compressed with zlib: the number of vertices read as an int32, their
             numbers as int32s, and a JSON array of [id, neighbors, hints, unreadable, pages] for the lists paid for.
 ``pages``   a hash from "n:id" to the n-th JSON array of replies to a list that is not finished.
-``visits``  a hash from a vertex's id to its visit rows, four int64s each.
+``visits``  see `workers.visits`.
 
 Numbers are little-endian. The record holds the rest: ``state``, ``history``, and ``counts``, which has the visit
-lists' epoch and group and their running intersection counts.
+lists' epoch, group and layout, and their running intersection counts.
 """
 
 import asyncio
 import json
 import zlib
-from collections.abc import Callable, Mapping
-from itertools import pairwise
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -23,28 +22,20 @@ from graphgauge.fetch import RESOLVING
 from graphgauge.oracles.base import Listing
 from graphgauge.result import Point
 from graphgauge.saved import RunState, Saved
-from graphgauge.walks.atlas import IntArray
-from graphgauge.walks.visits import VERTEX, KeptVisits
+from graphgauge.walks.atlas import Atlas, LocalAtlas
+from graphgauge.walks.visits import KeptVisits
 from workers.connection import Connection
 from workers.errors import Conflict
 from workers.keys import JobKeys
 from workers.lease import Changes
+from workers.visits import VisitWriter, field_name, visit_rows
 
 RECORD_FIELDS = ("state", "history", "counts", "entries", "visited")
 """What `Crawl` needs of the job's record."""
-ROW_BYTES = 32
 ENTRIES_AT_ONCE = 100
-FIELDS_AT_ONCE = 5000
+LISTS_AT_ONCE = 5000
 
 _HISTORY = TypeAdapter(list[Point])
-
-
-def field_name(vertex: str) -> bytes:
-    return vertex.encode(errors="surrogatepass")
-
-
-def visit_rows(stored: bytes) -> IntArray:
-    return np.frombuffer(stored, "<i8").reshape(-1, 4)
 
 
 class Crawl:
@@ -52,7 +43,8 @@ class Crawl:
 
     def __init__(self, record: Mapping[str, bytes]) -> None:
         self._record = record
-        self._epoch = json.loads(record.get("counts", b"{}")).get("epoch", 0)
+        self._counts = json.loads(record.get("counts", b"{}"))
+        self._visits = VisitWriter(self._counts.get("epoch", 0))
         self._page_entries: dict[str, int] = {}
 
     async def read(self, connection: Connection, keys: JobKeys) -> Saved | None:
@@ -62,17 +54,18 @@ class Crawl:
         entries: list[bytes] = []
         while more := await connection.command("LRANGE", keys.lists, len(entries), len(entries) + ENTRIES_AT_ONCE - 1):
             entries += more
-        pages, visits = await _whole_hash(connection, keys.pages), await _whole_hash(connection, keys.visits)
+        pages = await _whole_hash(connection, keys.pages, ENTRIES_AT_ONCE)
+        visits = await _whole_hash(connection, keys.visits, ENTRIES_AT_ONCE if self._counts["local"] else LISTS_AT_ONCE)
         if (len(entries), len(visits)) != (int(self._record["entries"]), int(self._record["visited"])):
             raise _evicted()
         return await asyncio.to_thread(self._decode, entries, pages, visits)
 
-    def changes(self, saved: Saved, name: Callable[[int], str]) -> Changes:
+    def changes(self, saved: Saved, atlas: Atlas | None) -> Changes:
         """Each result must be committed before the next is asked for."""
         kept, state = saved.visits, saved.state
         counts = {key: getattr(kept, key) for key in ("epoch", "group", "intersections", "weighted")}
-        changes = Changes(new_epoch=kept.epoch != self._epoch, visits=_visit_lists(kept.rows, name))
-        self._epoch = kept.epoch
+        counts["local"] = isinstance(atlas, LocalAtlas)
+        changes = self._visits.changes(kept, atlas)
         changes.fields = {
             # Not pydantic's encoder, which writes an infinite number as null.
             "state": _json(
@@ -113,8 +106,9 @@ class Crawl:
                 raise _evicted()
             replies.setdefault(vertex, []).extend(json.loads(pages[field]))
             self._page_entries[vertex] = self._page_entries.get(vertex, 0) + 1
-        rows = visit_rows(b"".join(visits.values())).copy()
-        kept = KeptVisits(rows=rows, **json.loads(self._record["counts"]))
+        if self._counts["local"]:
+            self._visits.buckets = visits
+        kept = KeptVisits(rows=visit_rows(b"".join(visits.values())).astype(np.int64))
         return Saved(state=state, order=np.concatenate(order), lists=lists, pages=replies, visits=kept)
 
 
@@ -132,19 +126,10 @@ def _page_field(vertex: str, number: int) -> bytes:
     return b"%d:%b" % (number, field_name(vertex))
 
 
-def _visit_lists(rows: IntArray, name: Callable[[int], str]) -> dict[bytes, bytes]:
-    rows = rows[np.argsort(rows[:, VERTEX], kind="stable")]
-    firsts = np.flatnonzero(np.diff(rows[:, VERTEX], prepend=-1))
-    packed = rows.astype("<i8", copy=False).tobytes()
-    spans = pairwise([*(firsts * ROW_BYTES).tolist(), len(packed)])
-    vertices = rows[firsts, VERTEX].tolist()
-    return {field_name(name(vertex)): packed[first:end] for vertex, (first, end) in zip(vertices, spans, strict=True)}
-
-
-async def _whole_hash(connection: Connection, key: str) -> dict[bytes, bytes]:
+async def _whole_hash(connection: Connection, key: str, at_once: int) -> dict[bytes, bytes]:
     cursor, fields = 0, {}
     while True:
-        cursor, more = await connection.command("HSCAN", key, cursor, "COUNT", FIELDS_AT_ONCE)
+        cursor, more = await connection.command("HSCAN", key, cursor, "COUNT", at_once)
         fields.update(more)
         if not cursor:
             return fields

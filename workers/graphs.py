@@ -9,12 +9,10 @@ from datetime import UTC, datetime
 from graphgauge.files import GraphFile
 from graphgauge.graph import Graph
 from workers import keys
-from workers.connection import Connection
+from workers.connection import PIECE, Connection
 from workers.errors import Conflict, NotFound, StoreUnavailable
 from workers.views import StoredGraph
 
-PIECE = 4 << 20
-"""Bytes in one command, which Redis then handles in milliseconds."""
 UPLOAD_SECONDS = 600
 """How long the pieces of an interrupted upload stay."""
 

@@ -4,22 +4,23 @@ import asyncio
 import json
 import secrets
 import time
-from collections import Counter
 from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from itertools import islice
 from typing import Any, Self
 
-from graphgauge.errors import GaugeError, InputError
+from graphgauge.errors import GaugeError, InputError, SourceError
 from graphgauge.files import GraphFile
 from graphgauge.gate import Gate, LocalGate
 from graphgauge.job import Job, JobPage, JobSpec, Resume, Status
-from graphgauge.oracles.base import RateLimit
+from graphgauge.oracles.base import Oracle, RateLimit, Source
+from graphgauge.oracles.local import LocalOracle
 from graphgauge.result import Result
 from graphgauge.run import Run
 from graphgauge.trace import trace_text
+from graphgauge.walks.visits import VERTEX
 from workers import keys
-from workers.crawl import RECORD_FIELDS, Crawl, field_name, visit_rows
+from workers.crawl import RECORD_FIELDS, Crawl
 from workers.errors import Conflict, NotFound, StoreUnavailable
 from workers.fleet import live_workers
 from workers.gate import SharedGate
@@ -29,7 +30,8 @@ from workers.records import expired
 from workers.settings import Settings
 from workers.store import Store
 from workers.submission import Submission, check_queue, secret_source, shown_spec, wake
-from workers.views import Health, StoredGraph, VertexVisits, Visit
+from workers.views import Health, StoredGraph, VertexVisits
+from workers.visits import bucket_name, field_name, shown_visits, visit_rows
 from workers.work import as_problem, patience, stop_unloaded, working_copy
 
 WATCH_INTERVAL = 0.2
@@ -110,7 +112,7 @@ class Jobs:
             update=update | ({"source": spec.source.with_token(changes.token)} if changes.token else {})
         )
         before = json.loads(record["progress"])
-        async with self._store.sources.opened(spec.source) as oracle:
+        async with self._opened(spec.source) as oracle:
             spec = spec.settled(oracle.default_budget)
         spent = max(before["requests"], before["max_requests"] if result and result.stop_reason == "budget" else 0)
         if spec.max_requests is not None and spec.max_requests <= spent:
@@ -143,16 +145,19 @@ class Jobs:
 
     async def visits(self, job_id: str, vertex: str) -> VertexVisits:
         """An empty list for a vertex that no live walk has visited."""
-        record, names = await self._records.fields(job_id, "counts"), keys.JobKeys(job_id)
-        stored, kept = await self._connection.commands(
-            [("HGET", names.visits, field_name(vertex)), ("EXISTS", names.source)]
-        )
-        if not kept:
-            raise expired()
-        rows = sorted(visit_rows(stored or b"").tolist(), key=lambda row: (row[2], row[1]))
-        visits = [Visit(walker=walker, step=step, count=count) for _, walker, step, count in rows]
-        group = json.loads(record.get("counts", b"{}")).get("group", 1)
-        return VertexVisits(vertex=vertex, visits=visits, intersections=_intersections(visits, group))
+        record = await self._records.fields(job_id, "spec", "counts")
+        spec, counts = await self._records.spec(job_id, record), json.loads(record.get("counts", b"{}"))
+        number = None
+        if counts.get("local"):
+            async with self._opened(spec.source) as oracle:
+                assert isinstance(oracle, LocalOracle)
+                with suppress(KeyError):
+                    number = oracle.graph.number(vertex)
+            if number is None:
+                return VertexVisits(vertex=vertex, visits=[], intersections=0)
+        field = field_name(vertex) if number is None else bucket_name(number)
+        rows = visit_rows(await self._connection.command("HGET", keys.JobKeys(job_id).visits, field) or b"")
+        return shown_visits(vertex, rows if number is None else rows[rows[:, VERTEX] == number], counts.get("group", 1))
 
     async def trace(self, job_id: str) -> AsyncIterator[str]:
         """Await it first, which raises any error; then stream the pieces of JSON."""
@@ -164,12 +169,9 @@ class Jobs:
         if (await self._records.fields(job_id, "sequence"))["sequence"] != record["sequence"]:
             raise Conflict("The job was resumed just now. Ask again when it has stopped.")
         assert saved is not None
-        try:
-            async with self._store.sources.opened(spec.source) as oracle:
-                run = Run(spec, oracle, LocalGate(0), source={})
-                await asyncio.to_thread(run.load, saved)
-        except InputError as error:
-            raise Conflict(f"The trace needs the job's source. {error}") from None
+        async with self._opened(spec.source) as oracle:
+            run = Run(spec, oracle, LocalGate(0), source={})
+            await asyncio.to_thread(run.load, saved)
         return _off_the_loop(
             trace_text(run, saved.state, saved.visits.rows, Result.model_validate_json(record["result"]))
         )
@@ -208,6 +210,16 @@ class Jobs:
         """Prometheus text for the whole service."""
         return await metrics_text(self._store)
 
+    @asynccontextmanager
+    async def _opened(self, source: Source) -> AsyncIterator[Oracle]:
+        """The source of a stored job: if it is wrong now, the request is not at fault."""
+        async with AsyncExitStack() as stack:
+            try:
+                oracle = await stack.enter_async_context(self._store.sources.opened(source))
+            except (InputError, SourceError) as error:
+                raise Conflict(f"The job's source cannot be opened any more. {error}") from None
+            yield oracle
+
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run it to its end even if the client goes away: it may own a job."""
         task = asyncio.create_task(work)
@@ -238,15 +250,6 @@ class Jobs:
             raise
         except GaugeError as error:
             await stop_unloaded(lease, as_problem(error))
-
-
-def _intersections(visits: Sequence[Visit], group: int) -> int:
-    by_walker: Counter[int] = Counter()
-    by_group: Counter[int] = Counter()
-    for visit in visits:
-        by_walker[visit.walker] += visit.count
-        by_group[visit.walker // group] += visit.count
-    return (sum(count**2 for count in by_group.values()) - sum(count**2 for count in by_walker.values())) // 2
 
 
 async def _off_the_loop(pieces: Iterator[str]) -> AsyncIterator[str]:

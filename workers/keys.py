@@ -64,9 +64,10 @@ class JobKeys:
         self.lists = f"{self.record}:lists"
         self.pages = f"{self.record}:pages"
         self.visits = f"{self.record}:visits"
+        self.staged = f"{self.record}:staged"
         self.parts = f"{self.record}:parts"
         self.all = [
-            *(self.record, self.source, self.lists, self.pages, self.visits, self.parts),
+            *(self.record, self.source, self.lists, self.pages, self.visits, self.staged, self.parts),
             *(counters(shard), index(shard), *(index(shard, status) for status in STATUSES)),
         ]
         """In the order that lua/job.lua names them."""

@@ -17,7 +17,7 @@ from itertools import chain
 
 from graphgauge.job import Status
 from workers import keys
-from workers.connection import Argument, Connection
+from workers.connection import PIECE, Argument, Connection
 from workers.errors import StoreUnavailable
 from workers.settings import Settings
 
@@ -35,7 +35,10 @@ class Changes:
     dropped_pages: list[bytes] = field(default_factory=list)
     pages: dict[bytes, bytes] = field(default_factory=dict)
     visits: dict[bytes, bytes] = field(default_factory=dict)
-    new_epoch: bool = False
+    replaces_visits: bool = False
+    """Whether the stored visit lists go first."""
+    staged: int = 0
+    """How many visit lists were sent ahead of the commit."""
     counts: dict[str, int] = field(default_factory=dict)
     """Additions to the service's counters."""
 
@@ -116,6 +119,9 @@ class Lease:
 
         With `release`, give the job up, and let nobody claim it for `pause` seconds.
         """
+        if changes.replaces_visits and sum(map(len, changes.visits.values())) > PIECE:
+            await self._stage(changes.visits)
+            changes.staged, changes.visits = len(changes.visits), {}
         fields = {name: value for name, value in changes.fields.items() if self.record.get(name) != value}
         options = {
             "status": status,
@@ -124,7 +130,8 @@ class Lease:
             "release": release,
             "pause": milliseconds(pause),
             "retention": milliseconds(self._settings.retention_days * 86400),
-            "new_epoch": changes.new_epoch,
+            "replaces_visits": changes.replaces_visits,
+            "staged": changes.staged,
             "progressed": changes.progressed,
             "counts": changes.counts | {"commits": 1} | ({} if status in keys.UNFINISHED else {status: 1}),
         }
@@ -136,9 +143,22 @@ class Lease:
         self._sequence += 1
         self.record |= fields
 
+    async def acquit(self) -> None:
+        """After `Fenced`: this owner did not crash, whatever its successor assumed."""
+        await self.connection.script("acquit", [self.keys.record])
+
     async def discard(self) -> None:
         """Delete the job, if it is still ours."""
         await self.connection.script("delete", self.keys.all, self.owner)
+
+    async def _stage(self, visits: dict[bytes, bytes]) -> None:
+        place, words, size = "first", [], 0
+        for number, (name, rows) in enumerate(visits.items(), 1):
+            words += [name, rows]
+            size += len(rows)
+            if size > PIECE or number == len(visits):
+                self._heed(await self.connection.script("stage", self.keys.all, self.owner, place, *words))
+                place, words, size = "next", [], 0
 
     def _heed(self, answer: bytes) -> None:
         if answer == b"fenced":

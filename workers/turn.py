@@ -1,14 +1,17 @@
 """One stay of a job on a worker: slices of work, each ending in a commit, until the job stops or gives way."""
 
 import asyncio
+import json
 import logging
 import time
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime, timedelta
 
 from graphgauge.errors import GaugeError
+from graphgauge.graph import Graph
 from graphgauge.job import Problem
-from graphgauge.result import StopReason, Waiting
+from graphgauge.library import estimate
+from graphgauge.result import Result, StopReason, Waiting
 from workers.errors import StoreFull, StoreUnavailable
 from workers.lease import Fenced
 from workers.parts import Sharing
@@ -37,6 +40,16 @@ class Host:
         self.probation = asyncio.Lock()
         self.has_helpers = False
         """Whether some other worker has nothing of its own to compute."""
+        self._loaded: dict[bool, asyncio.Task[Result]] = {}
+
+    async def load_code(self, method: str) -> None:
+        """Run a method of this family once. That can take seconds, which should not count as a job's loading time."""
+        auto = method == "auto"
+        if auto not in self._loaded:
+            trial: dict[str, object] = {"name": "auto"} if auto else {"name": "edges", "steps": 4, "pairs": 2}
+            triangle = Graph.from_edges([0, 1, 2], [1, 2, 0])
+            self._loaded[auto] = asyncio.create_task(asyncio.to_thread(estimate, triangle, method=trial))
+        await asyncio.wait([self._loaded[auto]])
 
 
 class Turn:
@@ -64,22 +77,35 @@ class Turn:
 
     async def take(self) -> float | None:
         """The seconds until the job should be looked at again; None if it has stopped."""
-        try:
-            async with self._probation:
-                connection, record = self._lease.connection, self._lease.keys.record
-                crashes, owner = await connection.command("HMGET", record, "crashes", "owner")
-                if int(crashes or 0) + bool(owner) >= SUSPECT:
-                    await self._probation.enter_async_context(self._host.probation)
-                if self._host.stopping.is_set():
-                    return 0
-                later = await self._lease.claim()
-                return await self._hold() if later == 0 else later
-        except Fenced:
-            log.warning("job is no longer ours", extra={"job": self.job_id})
-            return 0
-        except StoreUnavailable as error:
-            log.warning("job put off", extra={"job": self.job_id, "cause": str(error)})
-            return 1
+        claimed = False
+        while not self._host.stopping.is_set():
+            try:
+                async with self._probation:
+                    await self._prepare()
+                    if self._host.stopping.is_set():
+                        break
+                    if (later := await self._lease.claim()) == 0:
+                        claimed = True
+                        return await self._hold()
+                    if claimed:
+                        raise Fenced
+                    return later
+            except Fenced:
+                log.warning("job is no longer ours", extra={"job": self.job_id})
+                with suppress(StoreUnavailable):
+                    await self._lease.acquit()
+                break
+            except StoreUnavailable:  # the lease may still be ours when Redis is back
+                await asyncio.sleep(SLICE)
+        return 0
+
+    async def _prepare(self) -> None:
+        record = self._lease.keys.record
+        spec, crashes, owner = await self._lease.connection.command("HMGET", record, "spec", "crashes", "owner")
+        if spec:
+            await self._host.load_code(json.loads(spec)["method"]["name"])
+        if int(crashes or 0) + bool(owner) >= SUSPECT:
+            await self._probation.enter_async_context(self._host.probation)
 
     async def _hold(self) -> float | None:
         crashes = int(self._lease.record.get("crashes", 0))
@@ -90,7 +116,7 @@ class Turn:
                 "Its work is kept: give the workers more, and resume it."
             )
             return await self._fail(Problem(title="The job keeps crashing workers", detail=detail))
-        self._began = time.monotonic()
+        self._began, self._work, self.sharing = time.monotonic(), None, None
         try:
             async with working_copy(self._host.store, self._lease, self._patient) as work:
                 self._work, self._loading = work, self.age

@@ -96,8 +96,7 @@ class Work:
     async def _changes(self, progress: Progress) -> Changes:
         # Requests in flight change a crawl, so it is saved on the event loop, between two replies.
         saved = await asyncio.to_thread(self.run.save) if self.free else self.run.save()
-        atlas = self.run.atlas
-        changes = await asyncio.to_thread(self._crawl.changes, saved, atlas.name if atlas else str)
+        changes = await asyncio.to_thread(self._crawl.changes, saved, self.run.atlas)
         changes.fields["progress"] = progress.model_dump_json(exclude={"history"}).encode()
         (requests, steps), self._counted = self._counted, self._totals()
         changes.counts = {"requests": self._counted[0] - requests, "steps": max(0, self._counted[1] - steps)}

@@ -54,7 +54,7 @@ def two_workers():
         server = rig.server(300_000, latency=0.05)
         rig.set_workers(1)
         for _ in range(8):
-            rig.service.submit(server.source(), **ENDLESS)
+            rig.service.submit(server.source(concurrency=2), **ENDLESS)
         rates = {1: [], 2: []}
         for count in (1, 2, 1, 2):
             rig.set_workers(count)
@@ -69,7 +69,7 @@ def shared_limit():
     with Rig() as rig:
         rig.set_workers(4)
         for rate in (10, 100, 500):
-            server = rig.server(50_000, latency=0.02, rate=rate)
+            server = rig.server(50_000, latency=0.005, rate=rate)
             budget = 2 * rate + 10
             jobs = [
                 rig.service.submit(server.source(requests_per_second=rate), **ENDLESS | {"max_requests": budget})
@@ -90,7 +90,7 @@ def shared_limit():
 def long_job():
     """One job of 20,000 requests and one of 200,000, on a network of two million vertices."""
     with Rig() as rig:
-        source = rig.server(2_000_000).source(concurrency=64)
+        source = rig.server(2_000_000).source()
         rig.set_workers(1)
         rig.run(source, **ENDLESS | {"max_requests": 2000})
         costs = []

@@ -3,10 +3,13 @@
 import random
 import secrets
 import time
+from bisect import bisect
 from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
+from datetime import datetime
+from functools import partial
+from itertools import groupby, pairwise
 
 import graphgauge
 from tests.support.paged_server import PagedServer, example_source
@@ -30,8 +33,8 @@ class Report:
     """Jobs whose result or stored crawl is not the undisturbed run's."""
     requests: int = 0
     repeated: int = 0
-    oldest_repeat: float = 0.0
-    """The longest time from a request that was repeated to the end of its worker's stint."""
+    most_lost: float = 0.0
+    """The most seconds of one owner's crawling that were sent again."""
     uncharged: int = 0
     """Requests that a server saw and no budget was charged for."""
 
@@ -48,7 +51,7 @@ class Trial:
         self._service = enter(Service(self._redis.url))
         self._big, self._small = random_graph(100_000), random_graph(400)
         self._uploaded, self._local = upload(self._service, random_graph(4000), folder)
-        self._jobs, self._current, self._fault_times = [], {}, []
+        self._jobs, self._current = [], {}
 
     def __enter__(self):
         return self
@@ -61,7 +64,6 @@ class Trial:
             wait_for(lambda: self._service.health().workers == len(self._workers), 60, "the workers")
             self._keep_busy()
             time.sleep(self._random.uniform(0, 0.5))
-            self._fault_times.append(time.monotonic())
             getattr(self, f"_{fault}")()
             self.report.faults[fault] += 1
         for job_id, server, graph, plan in self._jobs:
@@ -155,13 +157,17 @@ class Trial:
             report.requests += server.requests
             report.repeated += server.requests - len(sent)
             report.uncharged += max(0, server.requests - job.result.requests)
-            for first, again in (pair for times in sent.values() for pair in pairwise(times)):
-                report.oldest_repeat = max(report.oldest_repeat, self._age(first, again))
+            repeated = sorted(at for times in sent.values() for at in times[:-1])
+            for _, stint in groupby(repeated, partial(bisect, self._claims(job.id))):
+                # A gap is time that the owner spent frozen or waiting for Redis, not crawling.
+                lost = sum(min(later - earlier, 0.25) for earlier, later in pairwise(stint))
+                report.most_lost = max(report.most_lost, lost)
 
-    def _age(self, first, again):
-        """How long before a fault the lost request was sent. One that a thawed worker sends is lost at once."""
-        between = [at for at in self._fault_times if first < at < again]
-        return between[0] - first if between else 0.0
+    def _claims(self, job_id):
+        """When the job changed hands, on the servers' clock."""
+        entries = [entry for worker in self._workers for entry in worker.events("job taken") if entry["job"] == job_id]
+        offset = time.time() - time.monotonic()
+        return sorted(datetime.fromisoformat(entry["time"]).timestamp() - offset for entry in entries)
 
     def _read_once(self, job_id):
         """The stored crawl loads, and names each vertex once."""

@@ -15,7 +15,7 @@ from tests.support.redis_server import RedisServer, wait_for
 from tests.workers_.networks import findings, random_graph
 
 ADDRESSES = {"hub": "10.77.0.1", "redis": "10.77.0.2", "api": "10.77.0.3", "one": "10.77.0.4", "two": "10.77.0.5"}
-PLAN = {"start": "0", "seed": 1, "precision": 0.07}
+PLAN = {"start": "0", "seed": 1, "precision": 0.08}
 
 
 def main(folder, prefix):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import defaultdict
 from itertools import combinations
 
 import pytest
@@ -13,10 +14,11 @@ from tests.support.paged_server import PagedServer, example_source
 from tests.support.processes import Service
 from tests.support.redis_server import RedisServer, wait_for
 from tests.workers_.networks import findings, random_graph, upload
-from workers.crawl import visit_rows
+from workers.connection import PIECE
 from workers.errors import Conflict, StoreFull
 from workers.keys import JobKeys
 from workers.lease import Changes, Fenced
+from workers.visits import visit_rows
 from workers.work import working_copy
 
 METHODS = [
@@ -32,11 +34,14 @@ def recount(redis, job_id, graph):
     keys = JobKeys(job_id)
     counts = json.loads(redis.client.hget(keys.record, "counts"))
     plain, weighted, group = {}, 0.0, counts["group"]
-    for name, stored in redis.client.hgetall(keys.visits).items():
-        pairs = combinations(visit_rows(stored).tolist(), 2)
-        met = sum(a[3] * b[3] for a, b in pairs if a[1] != b[1] and a[1] // group == b[1] // group)
-        plain[name.decode()] = met
-        weighted += met / len(graph.neighbors(graph.number(name.decode())))
+    lists = defaultdict(list)
+    for field, stored in redis.client.hgetall(keys.visits).items():
+        for row in visit_rows(stored).tolist():
+            lists[graph.name(row[0]) if counts["local"] else field.decode()].append(row)
+    for name, rows in lists.items():
+        pairs = combinations(rows, 2)
+        plain[name] = sum(a[3] * b[3] for a, b in pairs if a[1] != b[1] and a[1] // group == b[1] // group)
+        weighted += plain[name] / len(graph.neighbors(graph.number(name)))
     return plain, weighted, counts
 
 
@@ -45,13 +50,16 @@ def recount(redis, job_id, graph):
     vertices=st.integers(30, 3000),
     seed=st.integers(0, 2**32),
     method=st.sampled_from(METHODS),
+    local=st.booleans(),
     owners=st.lists(
         st.tuples(st.lists(st.integers(1, 12), min_size=1, max_size=3), st.booleans()), min_size=1, max_size=4
     ),
 )
-def test_incremental_counts_equal_a_recount_of_the_stored_visit_lists(service, redis, vertices, seed, method, owners):
+def test_incremental_counts_equal_a_recount_of_the_stored_visit_lists(
+    service, redis, tmp_path, vertices, seed, method, local, owners
+):
     """However the work is cut into commits, and however often an owner dies with steps uncommitted."""
-    graph = random_graph(vertices, seed)
+    uploaded, graph = upload(service, random_graph(vertices, seed), tmp_path)
 
     async def own(job_id, slices, dies):
         lease = service.store.lease(job_id)
@@ -60,7 +68,7 @@ def test_incremental_counts_equal_a_recount_of_the_stored_visit_lists(service, r
 
             async def go_on(batches):
                 for _ in range(batches):
-                    await work.run.advance(0.001)
+                    await work.run.advance(0 if local else 0.001)
 
             for batches in slices:
                 await go_on(batches)
@@ -76,7 +84,9 @@ def test_incremental_counts_equal_a_recount_of_the_stored_visit_lists(service, r
         redis.client.hset(lease.keys.record, "lease", 0)
 
     with PagedServer(graph) as server:
-        job = service.submit(server.source(), start="0", method=method, seed=seed)
+        # A budget below the graph's size makes local walks go in small batches too.
+        source, budget = (uploaded, vertices - 1) if local else (server.source(), None)
+        job = service.submit(source, start="0", method=method, seed=seed, max_requests=budget)
         for slices, dies in owners:
             service.run(own(job.id, slices, dies))
     plain, weighted, counts = recount(redis, job.id, graph)
@@ -215,3 +225,23 @@ def test_a_crawl_that_redis_evicted_in_part_is_never_used(service, redis, server
     job = service.finished(job.id)
     assert (job.status, job.result) == ("failed", None)
     assert "noeviction" in job.error.detail
+
+
+def test_visit_lists_too_large_for_one_command_survive_a_hand_over(service, redis, tmp_path):
+    source, graph = upload(service, random_graph(40_000), tmp_path)
+    plan = {"method": {"name": "edges", "steps": 1_500_000, "pairs": 8}, "seed": 1}
+    lease = service.store.lease(service.submit(source, **plan).id)
+
+    async def begin():
+        await lease.claim()
+        async with working_copy(service.store, lease, lambda: False) as work:
+            for _ in range(2):
+                await work.run.advance(0)
+                await work.commit("running")
+            await work.release()
+
+    service.run(begin())
+    assert sum(map(len, redis.client.hvals(lease.keys.visits))) > PIECE
+    service.add_worker()
+    assert findings(service.finished(lease.job_id).result) == findings(graphgauge.estimate(graph, **plan))
+    assert not redis.keys("*:staged")

@@ -15,8 +15,8 @@ NO_FENCING = """
 import re
 from redis.asyncio import Redis
 register = Redis.register_script
-checks = r"if get..(owner.. ~= owner|sequence.. . 1 ~= sequence) then"
-Redis.register_script = lambda self, text: register(self, re.sub(checks, "if false then", text))
+checks = r"get..(owner.. ~= owner|sequence.. . 1 ~= sequence)"
+Redis.register_script = lambda self, text: register(self, re.sub(checks, "false", text))
 """
 
 # Dies on opening any source of 4,242 vertices, as when memory runs out.
@@ -32,7 +32,7 @@ def assert_unharmed(report):
     print(report)
     assert report.differing == []
     assert report.takeovers > 0
-    assert report.oldest_repeat <= 2
+    assert report.most_lost <= 2
     assert report.uncharged == 0
 
 

@@ -6,7 +6,7 @@ from tests.workers_.networks import findings, random_graph, upload
 from workers.fleet import live_workers
 
 ENDLESS = {"start": "0", "precision": None}
-ALGORITHM_1 = {"name": "self-stopping-edges", "relaxation_time_bound": 100}
+ALGORITHM_1 = {"name": "self-stopping-edges", "relaxation_time_bound": 50}
 
 
 def loads(service):

@@ -6,7 +6,8 @@ if not status or is_stopped[status] or (only_cancelled == '1' and not get('cance
 if tonumber(get('format')) > tonumber(format) then return tonumber(lease) end
 if holder ~= owner then
     local free_at = tonumber(holder and get('lease') or not get('cancel') and get('due') or 0)
-    if free_at > now then return free_at - now end
+    -- A second task for an owned job has replaced the owner's, so it must be at hand when the owner lets go.
+    if free_at > now then return math.min(free_at - now, holder and 1000 or math.huge) end
     if holder then
         redis.call('HINCRBY', record, 'crashes', 1)
         redis.call('HINCRBY', counters, 'takeovers', 1)

@@ -5,7 +5,7 @@ local answer = get('cancel') and 'cancel' or 'ok'
 if get('stamp') == stamp then return answer end
 if get('owner') ~= owner then return 'fenced' end
 set('requests', math.max(get('requests'), options.requests))
-if get('sequence') + 1 ~= sequence then
+if get('sequence') + 1 ~= sequence or (options.staged > 0 and redis.call('HLEN', staged) ~= options.staged) then
     -- Redis has lost slices that this owner builds on.
     unset('owner')
     return 'fenced'
@@ -22,9 +22,10 @@ local function apply(command, key)
     return last - first + 1, sum
 end
 
-if options.new_epoch then
+if options.replaces_visits then
     redis.call('UNLINK', visits)
-    unset('visited')
+    if options.staged > 0 then redis.call('RENAME', staged, visits) end
+    set('visited', options.staged)
 end
 if apply('HSET', record) > 0 then set('updated', microseconds) end
 -- `entries` and `visited` let a reader notice that Redis has evicted a key, which would pass for fewer visits.
@@ -45,7 +46,7 @@ if options.release then
     -- The owner has stopped sending, so what it charged ahead and did not send goes back.
     set('requests', options.requests, 'due', math.min(now + options.pause, tonumber(get('deadline') or math.huge)))
     unset('owner')
-    redis.call('DEL', parts)
+    redis.call('UNLINK', staged, parts)
 end
 if is_stopped[options.status] then
     unset('cancel', 'due')

@@ -1,7 +1,7 @@
 -- Opens every script about one job. A script that needs only the record may be given only that key.
-local record, source, lists, pages, visits, parts, counters, everything = unpack(KEYS, 1, 8)
+local record, source, lists, pages, visits, staged, parts, counters, everything = unpack(KEYS, 1, 9)
 local by_status = {
-    queued = KEYS[9], running = KEYS[10], waiting = KEYS[11], done = KEYS[12], cancelled = KEYS[13], failed = KEYS[14],
+    queued = KEYS[10], running = KEYS[11], waiting = KEYS[12], done = KEYS[13], cancelled = KEYS[14], failed = KEYS[15],
 }
 local is_stopped = {done = true, cancelled = true, failed = true}
 local expiring = {source, lists, pages, visits}
