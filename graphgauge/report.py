@@ -47,7 +47,7 @@ def rounded(interval: Interval) -> tuple[str, str, str | None]:
     if high == low:
         text = f"{estimate:,.{0 if whole else 2}f}"
         return text, text, text
-    spread = low / 10 if high is None else min((high - low) / 4, low or math.inf)
+    spread = low / 10 if high is None else min((high - low) / 4, low / 10 or math.inf)
     digit = math.floor(math.log10(spread)) if spread > 0 else 0
     digit = max(digit, 0) if whole else digit
     unit = 10.0**digit

@@ -36,7 +36,7 @@ export function rounded({ estimate, low, high }) {
   const fixed = (value, places) =>
     written(value, { minimumFractionDigits: places, maximumFractionDigits: places, roundingMode: "halfEven" });
   if (high === low) return Array(3).fill(fixed(estimate, whole ? 0 : 2));
-  const spread = high === null ? low / 10 : Math.min((high - low) / 4, low || Infinity);
+  const spread = high === null ? low / 10 : Math.min((high - low) / 4, low / 10 || Infinity);
   const digit = Math.max(spread > 0 ? Math.floor(Math.log10(spread)) : 0, whole ? 0 : -Infinity);
   const unit = 10 ** digit;
   const show = (units) => fixed(units * unit, Math.max(0, -digit));

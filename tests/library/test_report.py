@@ -15,7 +15,8 @@ from graphgauge.result import Interval
         (82168, 82168, 82168, "82,168"),
         (17843, 17843, None, "at least 17,000"),
         (3, 3, None, "at least 3"),
-        (300000, 2200, 8388608, "300,000 (2,000 to 8,389,000)"),
+        (300000, 2200, 8388608, "300,000 (2,200 to 8,388,700)"),
+        (32, 16, 64, "32 (16 to 64)"),
     ],
 )
 def test_figures_are_rounded_to_their_precision(estimate, low, high, text):
