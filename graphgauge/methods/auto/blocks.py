@@ -19,12 +19,16 @@ MOST_BLOCKS = 64
 class Blocks:
     def __init__(self, lengths: list[int]) -> None:
         """`lengths` are the walkers' steps; none is 0."""
+        # A walker's first block, which is no sample, is half as long as its others.
         size = sum(lengths) / (MOST_BLOCKS - len(lengths))
-        counts = [min(length, max(1, round(length / size))) for length in lengths]
+        counts = [min((length + 1) // 2, 1 + int(length / size)) for length in lengths]
         firsts = np.cumsum([0, *counts])
         self.count = int(firsts[-1])
         self.of_step: IntArray = np.concatenate(
-            [first + np.arange(n) * count // n for first, count, n in zip(firsts, counts, lengths, strict=False)]
+            [
+                first + (np.arange(length) * (2 * count - 1) // length + 1) // 2
+                for first, count, length in zip(firsts, counts, lengths, strict=False)
+            ]
         )
         self.steps = np.bincount(self.of_step)
         self.bits: Masks = np.uint64(1) << np.arange(self.count, dtype=np.uint64)
@@ -38,6 +42,10 @@ class Blocks:
     def within(self, distance: int) -> Masks:
         masks: Masks = (self.bits * (self.distance <= distance)).sum(axis=1)
         return masks
+
+    def closeness(self, reach: int) -> Floats:
+        """Bartlett's weights for the covariance of two blocks: 1 for a block with itself, 0 from `reach` on."""
+        return np.maximum(0, 1 - self.distance / reach)
 
 
 class Far:

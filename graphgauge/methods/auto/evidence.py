@@ -17,6 +17,9 @@ from graphgauge.walks.nonbacktracking import NOWHERE, Steps
 
 Tables = dict[str, Floats]
 
+_CHUNK = 1 << 15
+"""List entries worked on at once: few enough to stay in the processor's cache."""
+
 
 class Sums(NamedTuple):
     """Each is a sum over steps; d is the degree of the step's vertex."""
@@ -82,6 +85,7 @@ class Survey:
         self._visited_by: Masks = np.zeros(atlas.size, np.uint64)
         np.add.at(self._visited_by, steps.at[self._stay], blocks.bits[blocks.of_step[self._stay]])
 
+        self._is_visited = self._visited_by != 0
         self.visited = steps.at[_firsts(steps.at, atlas.size)]
         self._lengths = atlas.degree[self.visited]
         self._named = atlas.targets[atlas.arcs(self.visited)].astype(np.intp)
@@ -91,14 +95,10 @@ class Survey:
         self._listed = self._named[_firsts(self._named, atlas.size)]
         self.hints = usable_hints(atlas, self.visited)
 
-    def overlap(self) -> Floats:
-        """Row b, column c: how much of block b's steps block c had listed, shared among all that listed them."""
-        blocks, masks = self.blocks, self._listed_by[self.steps.at[self._stay]]
-        listers = np.unpackbits(masks.astype("<u8").view(np.uint8), bitorder="little").reshape(-1, MOST_BLOCKS)
-        shares = listers[:, : blocks.count] * (self._stay_visits / np.bitwise_count(masks))[:, None]
-        starts = np.searchsorted(blocks.of_step[self._stay], np.arange(blocks.count))
-        overlap: Floats = np.add.reduceat(shares, starts)
-        return overlap
+    def unseen_steps(self, margin: int) -> Floats:
+        """For each block, its steps at vertices that no block beyond the margin listed."""
+        block = self.blocks.of_step
+        return np.bincount(block, self._listed_by[self.steps.at] & ~self.blocks.within(margin)[block] == 0)
 
     def evidence(self, margin: int, burn_in: int) -> Evidence:
         """`margin` and `burn_in` are in blocks."""
@@ -108,7 +108,7 @@ class Survey:
         found |= {name: found["steps"] * count for name, count in self._counted(far, unreadable, stands_for).items()}
         used = np.flatnonzero(blocks.depth >= burn_in)
         tables = np.array([found[name][used] if name in found else 0 * found["steps"][used] for name in Sums._fields])
-        closeness = np.maximum(0, 1 - blocks.distance[np.ix_(used, used)] / (margin + 1))
+        closeness = blocks.closeness(margin + 1)[np.ix_(used, used)]
         owed = closeness @ (tables[:, :, -1:] - tables[:, :, used])
         mutual = owed.reshape(len(owed), -1) @ owed.transpose(0, 2, 1).reshape(len(owed), -1).T
         doubt = self._doubt(unreadable, stands_for * blocks.steps[used].sum())
@@ -131,27 +131,24 @@ class Survey:
 
     def _looked_ahead(self, far: Far) -> Tables:
         atlas, at, tried, block = self.atlas, self.steps.at, self.steps.tried, self.blocks.of_step
+        inverse = [] if self.hints is None else [(self.hints > 0) / np.maximum(self.hints, 1)]
+        went = far.unseen(block, self._listed_by[tried], np.ones(len(at)), *(each[tried] for each in inverse))
+        luck, links = -np.array(went), np.zeros_like(went[0])
         # A vertex that two far blocks visited adds nothing here, which spares going through the hubs' lists again.
         keep = np.bitwise_count(self._visited_by[at[self._stay]] & far.masks[block[self._stay]]) <= 1
-        stay = self._stay[keep]
-        lengths, arcs = atlas.degree[at[stay]], atlas.arcs(at[stay])
-        neighbor, owner = atlas.targets[arcs].astype(np.intp), stay.repeat(lengths)
-        shares, choices = [(self._stay_visits[keep] / lengths).repeat(lengths)], [np.ones(len(at))]
-        if self.hints is not None:
-            inverse = (self.hints > 0) / np.maximum(self.hints, 1)
-            shares.append(shares[0] * inverse[neighbor])
-            choices.append(inverse[tried])
-        could = far.unseen(block[owner], self._listed_by[neighbor], *shares)
-        did = far.unseen(block, self._listed_by[tried], *choices)
-        tables = {name: a - b for name, a, b in zip(("luck", "hinted_luck"), could, did, strict=False)}
-
-        inner = np.flatnonzero(self._visited_by[neighbor] != 0)
-        inner = inner[~atlas.refused[arcs[inner]]]
-        owner, share = owner[inner], shares[0][inner]
-        own = self._visited_by[at[owner]]
-        either = own | self._visited_by[neighbor[inner]]
-        tables["links_met"] = far.unseen(block[owner], own, share)[0] - far.unseen(block[owner], either, share)[0]
-        return tables
+        stays, visits = self._stay[keep], self._stay_visits[keep]
+        cuts = np.flatnonzero(np.diff(self.degree[stays].cumsum() // _CHUNK)) + 1
+        for stay, count in zip(np.split(stays, cuts), np.split(visits, cuts), strict=True):
+            lengths, arcs = atlas.degree[at[stay]], atlas.arcs(at[stay])
+            neighbor = atlas.targets.take(arcs).astype(np.intp)
+            owner, share = block[stay].repeat(lengths), (count / lengths).repeat(lengths)
+            luck += far.unseen(owner, self._listed_by.take(neighbor), share, *(share * x[neighbor] for x in inverse))
+            inner = np.flatnonzero(self._is_visited.take(neighbor))
+            inner = inner[~atlas.refused[arcs[inner]]]
+            own, owner, share = self._visited_by[at[stay]].repeat(lengths)[inner], owner[inner], share[inner]
+            links += far.unseen(owner, own, share)[0]
+            links -= far.unseen(owner, own | self._visited_by[neighbor[inner]], share)[0]
+        return dict(zip(("luck", "hinted_luck"), luck, strict=False), links_met=links)
 
     def _fresh(self, far: Far) -> Tables:
         """A walk is as good backward as forward, so both directions of time are used."""
@@ -169,7 +166,7 @@ class Survey:
 
     def _counted(self, far: Far, unreadable: IntArray, stands_for: Floats) -> Tables:
         listed, visited, steps = self._listed, self.visited, self.steps
-        inner = np.flatnonzero(self._visited_by[self._named] != 0)
+        inner = np.flatnonzero(self._is_visited.take(self._named))
         namers, ones = self._namers[inner], np.ones(len(inner))
         (either,) = far.seen(namers | self._visited_by[self._named[inner]], ones)
         size, volume = far.seen(self._visited_by[visited], np.ones(len(visited)), self._lengths * 1.0)

@@ -14,38 +14,62 @@ from graphgauge.methods.auto.evidence import Evidence, Sums
 
 TARGETS = 3
 """Vertices, edges and mean degree."""
+RIDGE = 0.05
+"""Pulls the weights of controls that nearly repeat one another toward 0."""
+SKEW = 3.5
+"""How fast the upper end of an interval recedes as the unseen part rests on fewer separate excursions.
+
+Such a sum is skewed: most runs miss the largest pockets, and those runs also look the steadiest. The skew of a sum
+goes with its relative error; the factor is the one fitted constant in the interval."""
 
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    logs: Floats
-    """Of the vertices, the edges and the mean degree."""
-    errors: Floats
-    """Their standard errors."""
-    freedom: Floats
-    """The degrees of freedom behind each error."""
+    """Each array has the logarithms of the vertices, the edges and the mean degree."""
+
+    low: Floats
+    middle: Floats
+    high: Floats
     unseen_share: float
     """Of the vertices, those that no list has named."""
 
 
-def fit(evidence: Evidence) -> Fit:
+def fit(evidence: Evidence, confidence: float) -> Fit:
+    from scipy.special import stdtrit
+
     total = evidence.sums.sum(axis=1)
     nudges = 1e-6 * np.maximum(abs(total), 1)
     values = _statistics(Sums(*np.column_stack([total, total[:, None] + np.diag(nudges)])))
-    value, slopes = values[:, 0], (values[:, 1:] - values[:, :1]) / nudges
-    residuals = slopes @ evidence.sums
-    residuals -= residuals.sum(axis=1)[:, None] * evidence.sums[0] / total[0]
+    slopes = (values[:, 1:] - values[:, :1]) / nudges
+    surplus = evidence.sums - np.outer(total, evidence.sums[0] / total[0])
+    residuals = slopes @ surplus
     own = residuals @ evidence.closeness @ residuals.T + slopes @ evidence.unreadable @ slopes.T
     mutual = slopes @ evidence.mutual @ slopes.T
-    covariance = own + (mutual + mutual.T) / 2
+    covariance = own + _positive_part((mutual + mutual.T) / 2, own)
+
     controls = covariance[TARGETS:, TARGETS:]
-    ridge = np.diag(0.05 * own.diagonal()[TARGETS:] + 1e-9)
-    weights = np.column_stack([np.eye(TARGETS), -np.linalg.solve(controls + ridge, covariance[TARGETS:, :TARGETS]).T])
-    variance = np.maximum((weights @ covariance @ weights.T).diagonal(), (weights @ own @ weights.T).diagonal())
-    logs, sums = weights @ value, Sums(*total)
-    return Fit(
-        logs, 1.25 * np.sqrt(variance), np.full(TARGETS, 15.0), float(1 - sums.listed / sums.steps / np.exp(logs[0]))
-    )
+    controls = controls + np.diag(RIDGE * controls.diagonal() + 1e-9)
+    weights = np.column_stack([np.eye(TARGETS), -np.linalg.solve(controls, covariance[TARGETS:, :TARGETS]).T])
+    middle = weights @ values[:, 0]
+
+    # Weights fitted to these very blocks flatter them, and an error that a few blocks carry is itself unsure.
+    independent = len(evidence.closeness) ** 2 / (evidence.closeness**2).sum()
+    error = np.sqrt(abs(weights @ covariance @ weights.T).diagonal()) * (1 + len(controls) / independent)
+    squares = (weights @ residuals @ evidence.closeness) ** 2 + 1e-30
+    reach = error * stdtrit(squares.sum(axis=1) ** 2 / (squares**2).sum(axis=1), (1 + confidence) / 2)
+    sums, swings = Sums(*total), Sums(*surplus).in_unseen
+    skew = SKEW * min(np.sqrt(abs(swings @ evidence.closeness @ swings) + 1) / (sums.in_unseen + 1), 0.5)
+    # Vertices that were missed raise the counts, and lower the mean degree.
+    below, above = reach * [1, 1, 1 + skew], reach * [1 + skew, 1 + skew, 1]
+    return Fit(middle - below, middle, middle + above, float(1 - sums.listed / sums.steps / np.exp(middle[0])))
+
+
+def _positive_part(matrix: Floats, beside: Floats) -> Floats:
+    """Sampling noise can make an estimated covariance negative in some direction; that is never credited."""
+    scale = np.sqrt(abs(matrix.diagonal()) + abs(beside.diagonal())) + 1e-9
+    values, vectors = np.linalg.eigh(matrix / np.outer(scale, scale))
+    positive: Floats = (vectors * np.maximum(values, 0)) @ vectors.T * np.outer(scale, scale)
+    return positive
 
 
 def _statistics(sums: Sums) -> Floats:
@@ -64,6 +88,7 @@ def _statistics(sums: Sums) -> Floats:
         edges,
         2 * edges / vertices,
         rate / link_rate,
+        (np.maximum(sums.steps - sums.in_fringe - sums.in_unseen, 0) + 1) / (sums.volume * link_rate + 1),
         (in_fringe + 0.5) / (sums.in_fringe + 0.5),
         (sums.volume + in_fringe / rate) / np.maximum(sums.entries * listed_degree, 1),
     ]

@@ -1,23 +1,31 @@
 """Whether the walks so far can be believed, and what they say."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from graphgauge.methods.auto.blocks import Floats
 from graphgauge.methods.auto.evidence import Survey
 from graphgauge.methods.auto.fit import fit
+from graphgauge.methods.auto.mixing import mixing
 from graphgauge.result import Interval, Quantities
 from graphgauge.walks.atlas import Atlas
 from graphgauge.walks.nonbacktracking import Steps
 
-FEWEST_STEPS = 64
+FEWEST_STEPS = 100
+FEWEST_FOR_INTERVAL = 250
+WIDEST_INTERVAL = 3
+"""High over low. Past it, the error is too large to be estimated well."""
+LEAST_UNSEEN = 0.12
 
-TOO_FEW = "The walks have met too seldom to bound the size from above. Allow more requests."
+TOO_FEW = "The walks met too seldom to bound the size from above."
 UNMIXED = (
-    "The walks have not mixed: they keep to their own parts of the network, so it may be much larger than it looks."
+    "The walks have not mixed: they linger in one part of the network after another, "
+    "so it may be much larger than it looks."
 )
 ENCLOSED = (
-    "The walks have stopped finding new vertices. Either few are left or the walks are trapped in one tight "
+    "The walks stopped finding new vertices. Either few are left or the walks are trapped in one tight "
     "community; only reading every listed vertex can tell."
 )
 
@@ -25,39 +33,41 @@ ENCLOSED = (
 @dataclass(frozen=True, slots=True)
 class Judgement:
     quantities: Quantities
-    doubts: list[str]
-    """Why only a lower bound can be given; empty if the intervals can be believed."""
+    doubt: str | None
+    """Why only a lower bound can be given."""
     precision: float | None = None
-    """The larger relative half-width of vertices and edges."""
+    """The larger relative half-width of vertices and edges, if there is no doubt."""
 
 
-def judge(atlas: Atlas, steps: Steps, confidence: float) -> Judgement:
-    from scipy.special import stdtrit
-
-    seen = atlas.seen()
-    floors = (seen.vertices, seen.edges)
+def judge(atlas: Atlas, steps: Steps, confidence: float, believed: int) -> Judgement:
+    """`believed` is the most vertices that an earlier interval allowed, or 0."""
+    seen = np.array([atlas.seen().vertices, atlas.seen().edges], float)
     if len(steps.at) < FEWEST_STEPS:
-        vertices, edges = (Interval(estimate=floor, low=floor, high=None) for floor in floors)
-        return Judgement(Quantities(vertices=vertices, edges=edges), [TOO_FEW])
+        return _lower_bound(seen, seen, TOO_FEW)
     survey = Survey(atlas, steps)
-    found, wide = fit(survey.evidence(1, 1)), fit(survey.evidence(10, 1))
-    reach = stdtrit(found.freedom, (1 + confidence) / 2) * found.errors
-    low, middle, high = np.exp(found.logs + np.outer([-1, 0, 1], np.minimum(reach, 10)))
-    doubts = []
-    if found.unseen_share < 0.05:
-        doubts.append(ENCLOSED)
-    elif reach.max() > 0.7:
-        doubts.append(TOO_FEW)
-    elif (wide.logs - found.logs > reach)[:2].any() or len(steps.at) > 4 * len(survey.visited):
-        doubts.append(UNMIXED)
+    walks = mixing(survey)
+    found = fit(survey.evidence(walks.margin, walks.margin), confidence)
+    low, middle, high = np.exp(np.minimum([found.low, found.middle, found.high], 40))
+    counts = np.maximum(middle[:2], seen)
+
+    # Walks that have come to see nearly all of a size that they gave earlier are thorough, not trapped.
+    if found.unseen_share < (0.001 if counts[0] <= believed else LEAST_UNSEEN):
+        return _lower_bound(counts, seen, ENCLOSED)
+    if len(steps.at) < FEWEST_FOR_INTERVAL:
+        return _lower_bound(counts, seen, TOO_FEW)
+    if not walks.mixed or (seen > high[:2]).any():
+        return _lower_bound(counts, seen, UNMIXED)
+    if (high > WIDEST_INTERVAL * low).any():
+        return _lower_bound(counts, seen, TOO_FEW)
     vertices, edges = (
-        Interval(
-            estimate=round(middle[i]), low=0 if doubts else int(low[i]), high=None if doubts else int(high[i]) + 1
-        ).at_least(floor)
-        for i, floor in enumerate(floors)
+        Interval(estimate=round(middle[i]), low=math.floor(low[i]), high=math.ceil(high[i])).at_least(int(seen[i]))
+        for i in range(2)
     )
-    if doubts:
-        return Judgement(Quantities(vertices=vertices, edges=edges), doubts)
     mean_degree = Interval(estimate=round(middle[2], 4), low=round(low[2], 4), high=round(high[2], 4))
-    precision = float(np.sinh(reach[:2].max()))
-    return Judgement(Quantities(vertices=vertices, edges=edges, mean_degree=mean_degree), [], precision)
+    precision = float(((high - low) / middle)[:2].max() / 2)
+    return Judgement(Quantities(vertices=vertices, edges=edges, mean_degree=mean_degree), None, precision)
+
+
+def _lower_bound(counts: Floats, seen: Floats, doubt: str) -> Judgement:
+    vertices, edges = (Interval(estimate=round(counts[i].item()), low=int(seen[i]), high=None) for i in range(2))
+    return Judgement(Quantities(vertices=vertices, edges=edges), doubt)

@@ -1,12 +1,13 @@
 """When to walk, when to look at the evidence, when to read everything, and when to stop."""
 
+import math
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
 
 from graphgauge.methods.auto.degrees import exact_distribution, sampled_distribution
-from graphgauge.methods.auto.judge import ENCLOSED, Judgement, judge
+from graphgauge.methods.auto.judge import Judgement, judge
 from graphgauge.methods.auto.sweep import BATCH, Sweep
 from graphgauge.methods.base import Goal, Method
 from graphgauge.result import Findings, Interval, Outlook, Quantities, StopReason
@@ -15,15 +16,18 @@ from graphgauge.walks.nonbacktracking import NOWHERE, Walker, steps_of
 from graphgauge.walks.visits import KeptVisits, VisitLog
 
 WALKERS = 4
-FIRST_WALKERS, ALL_WALKERS_FROM = 2, 1_000
+FIRST_WALKERS, ALL_WALKERS_FROM = 2, 2_000
 """Each walker pays to leave the start, which matters only in a short run."""
 
 FIRST_LOOK = 100
-FEWEST_READS = 300
-"""Below this an interval is too unsteady to stop on."""
+LEAST_GROWTH, MOST_GROWTH = 1.07, 1.4
+"""From one look to the next, in lists read. Geometric spacing keeps the arithmetic linear in the requests."""
+WORTH_EXACTNESS = 0.5
+"""An exact count is taken if it adds at most this share to the cost. An estimate so near the number of lists
+read is also what trapped walks give, and counting shows that."""
 STRIDE = 64
 """The most steps that a walker takes in one turn."""
-STEPS_PER_READ = 12
+STEPS_PER_READ = 6
 """Past this the walks are going round among lists already read, and the sweep takes over for a while."""
 USUAL_PRECISION = 0.1
 
@@ -38,6 +42,8 @@ class State(BaseModel):
     next_look: int = FIRST_LOOK
     aim: tuple[float | None, float, int | None] | None = None
     """The goal for which the two above were set."""
+    believed: int = 0
+    """The upper end for the vertices at the first look that passed every check."""
     outlook: Outlook = Outlook()
 
 
@@ -100,30 +106,35 @@ class Auto(Method):
         return needed
 
     def _look(self) -> None:
+        """Stop, or choose between walking and counting until the next look. All costs here are in lists."""
         state, atlas, goal = self._state, self.atlas, self.goal
         judgement, reads = self._judge(), atlas.reads
         size = judgement.quantities.vertices
         assert size is not None
-        needed = None
-        if goal.precision is not None and judgement.precision is not None:
-            if judgement.precision <= goal.precision and reads >= FEWEST_READS:
-                self.stopped = "precision"
-                state.outlook = self._outlook(judgement, "converged", 0)
-                return
-            # The error falls a little faster than the square root, because the reference grows with the sample.
-            needed = max(reads * (judgement.precision / goal.precision) ** 1.4, FEWEST_READS)
+        state.believed = state.believed or int(size.high or 0)
+        room = math.inf if goal.max_requests is None else (goal.max_requests - atlas.cost) * reads / atlas.cost
+        counting = max((size.high or size.estimate) - atlas.members, atlas.frontier_size) * reads / atlas.members
+        walking = None
+        if judgement.precision is not None:
+            # The error falls faster than the square root, because the reference grows with the sample.
+            walking = room if goal.precision is None else reads * ((judgement.precision / goal.precision) ** 1.4 - 1)
 
-        unread = max(size.estimate - atlas.members, atlas.frontier_size) * reads / atlas.members
-        room = float("inf") if goal.max_requests is None else (goal.max_requests - atlas.cost) * reads / atlas.cost
-        walking = room if goal.precision is None else (needed or 2 * reads) - reads
-        if ENCLOSED in judgement.doubts or (unread <= max(walking, FEWEST_READS) and 1.5 * unread <= room):
-            state.sweep_until = reads + int(1.5 * unread) + BATCH
-        sweeping = reads < state.sweep_until
-        growth = 1.4 if needed is None or sweeping else min(max((needed / reads) ** 0.6, 1.06), 1.4)
-        state.next_look = int(reads * growth)
-
-        left = unread if sweeping else walking if needed or goal.precision is None else None
-        stage = "reading every list" if sweeping else "walking" if not judgement.doubts else "walking, not yet mixed"
+        if counting <= min(room, max(walking or 0, reads * WORTH_EXACTNESS)):
+            state.sweep_until = reads + int(counting) + BATCH
+        elif walking is not None and walking <= 0 and goal.precision is not None:
+            self.stopped = "precision"
+            state.outlook = self._outlook(judgement, "converged", 0)
+            return
+        if reads < state.sweep_until or (goal.precision is None and room == math.inf):
+            stage, left, growth = "reading every list", counting, MOST_GROWTH
+        elif goal.precision is None:
+            stage, left, growth = "spending the budget", room, MOST_GROWTH
+        elif walking is None:
+            stage, left, growth = "walking, no upper bound yet", None, MOST_GROWTH
+        else:
+            # Going only part of the way keeps a forecast that is too high from wasting requests.
+            stage, left, growth = "walking", walking, (1 + walking / reads) ** 0.7
+        state.next_look = int(reads * min(max(growth, LEAST_GROWTH), MOST_GROWTH))
         state.outlook = self._outlook(judgement, stage, None if left is None else left * atlas.cost / reads)
 
     def _outlook(self, judgement: Judgement, stage: str, left: float | None) -> Outlook:
@@ -131,12 +142,12 @@ class Auto(Method):
             **dict(judgement.quantities),
             stage=stage,
             precision=judgement.precision,
-            requests_left=None if left is None or left == float("inf") else round(left),
+            requests_left=None if left is None else round(left),
         )
 
     def _judge(self) -> Judgement:
         if self._judged is None or self._judged[:2] != (self.steps, self.atlas.reads):
-            judgement = judge(self.atlas, steps_of(self._walkers), self.goal.confidence)
+            judgement = judge(self.atlas, steps_of(self._walkers), self.goal.confidence, self._state.believed)
             self._judged = (self.steps, self.atlas.reads, judgement)
         return self._judged[2]
 
@@ -158,13 +169,13 @@ class Auto(Method):
             )
         judgement = self._judge()
         if judgement.precision is None:
-            return Findings(**dict(judgement.quantities), verdict="lower_bound", reasons=judgement.doubts)
+            return Findings(**dict(judgement.quantities), verdict="lower_bound", reasons=[judgement.doubt or ""])
         wanted = self.goal.precision or USUAL_PRECISION
-        met = judgement.precision <= wanted and self.atlas.reads >= FEWEST_READS
+        met = judgement.precision <= wanted
         return Findings(
             **dict(judgement.quantities),
             verdict="converged" if met else "imprecise",
-            reasons=[] if met else [f"The run stopped early, at ±{judgement.precision:.1%}. More requests narrow it."],
+            reasons=[] if met else [f"The run stopped early, at ±{judgement.precision:.1%}."],
             degree_distribution=sampled_distribution(self.atlas.degree[steps_of(self._walkers).at]),
         )
 

@@ -1,0 +1,41 @@
+"""How long the walks remember where they were, and so how wide the margin must be."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphgauge.methods.auto.evidence import Survey
+
+MARGINS = (1, 2, 4)
+WIDEST = 8
+"""In blocks, like every length here. What lies beyond it is the standard that the margins are held to."""
+LONGEST_MEMORY = 0.42
+"""The walks must hold about 150 independent samples. Roads and web graphs stay above this at any length, because
+longer walks find deeper traps; on a network that mixes, the memory in blocks falls as the blocks grow."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mixing:
+    margin: int
+    """Also the burn-in."""
+    mixed: bool
+
+
+def mixing(survey: Survey) -> Mixing:
+    blocks = survey.blocks
+    steps = blocks.steps * (blocks.depth > 0)
+    unseen = survey.unseen_steps(WIDEST) * (blocks.depth > 0)
+    share = unseen.sum() / steps.sum()
+    swings = unseen - share * steps
+    # The integrated autocorrelation time of being somewhere that the rest of the walks never listed.
+    memory = swings @ blocks.closeness(4) @ swings / (steps @ steps) / max(share * (1 - share), 1e-9)
+
+    # Meetings grow at most in step with the pairs of blocks compared. Any more, and near blocks meet too easily.
+    far_meetings, far_pairs = steps.sum() - unseen.sum(), steps @ (blocks.distance > WIDEST) @ blocks.steps
+    for margin in MARGINS:
+        meetings = steps.sum() - survey.unseen_steps(margin) @ (blocks.depth > 0)
+        expected = far_meetings * (steps @ (blocks.distance > margin) @ blocks.steps) / far_pairs
+        noise = np.sqrt((expected - far_meetings + 1) * max(1, memory * steps.mean()))
+        if margin >= 3 * memory and meetings <= expected + 2 * noise:
+            return Mixing(margin, memory <= LONGEST_MEMORY)
+    return Mixing(MARGINS[-1], False)
