@@ -45,7 +45,8 @@ class Blocks:
 
     def closeness(self, reach: int) -> Floats:
         """Bartlett's weights for the covariance of two blocks: 1 for a block with itself, 0 from `reach` on."""
-        return np.maximum(0, 1 - self.distance / reach)
+        weights: Floats = np.maximum(0, 1 - self.distance / reach)
+        return weights
 
 
 class Far:

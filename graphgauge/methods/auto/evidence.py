@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphgauge.methods.auto.blocks import MOST_BLOCKS, Blocks, Far, Floats, Masks
-from graphgauge.methods.auto.hints import usable_hints
+from graphgauge.methods.auto.hints import implausible, usable_hints
 from graphgauge.walks.atlas import Atlas, IntArray
 from graphgauge.walks.nonbacktracking import NOWHERE, Steps
 
@@ -66,8 +66,8 @@ class Evidence:
     """How far the errors of two blocks are taken to go together."""
     mutual: Floats
     """Covariance of the sums that arises because two blocks are each other's reference."""
-    unreadable: Floats
-    """Covariance of the sums that arises because the unreadable part of the fringe is estimated."""
+    counted: Floats
+    """Covariance of the sums that arises because part of the fringe is unreadable, or wrongly hinted."""
 
 
 class Survey:
@@ -88,17 +88,17 @@ class Survey:
         self._is_visited = self._visited_by != 0
         self.visited = steps.at[_firsts(steps.at, atlas.size)]
         self._lengths = atlas.degree[self.visited]
-        self._named = atlas.targets[atlas.arcs(self.visited)].astype(np.intp)
-        self._namers = self._visited_by[self.visited].repeat(self._lengths)
+        self._named = atlas.targets[atlas.arcs(self.visited)]
         self._listed_by = self._visited_by.copy()
-        np.bitwise_or.at(self._listed_by, self._named, self._namers)
+        np.bitwise_or.at(self._listed_by, self._named, self._visited_by[self.visited].repeat(self._lengths))
         self._listed = self._named[_firsts(self._named, atlas.size)]
         self.hints = usable_hints(atlas, self.visited)
 
     def unseen_steps(self, margin: int) -> Floats:
         """For each block, its steps at vertices that no block beyond the margin listed."""
         block = self.blocks.of_step
-        return np.bincount(block, self._listed_by[self.steps.at] & ~self.blocks.within(margin)[block] == 0)
+        unseen = self._listed_by[self.steps.at] & ~self.blocks.within(margin)[block] == 0
+        return np.bincount(block, unseen).astype(float)
 
     def evidence(self, margin: int, burn_in: int) -> Evidence:
         """`margin` and `burn_in` are in blocks."""
@@ -111,7 +111,7 @@ class Survey:
         closeness = blocks.closeness(margin + 1)[np.ix_(used, used)]
         owed = closeness @ (tables[:, :, -1:] - tables[:, :, used])
         mutual = owed.reshape(len(owed), -1) @ owed.transpose(0, 2, 1).reshape(len(owed), -1).T
-        doubt = self._doubt(unreadable, stands_for * blocks.steps[used].sum())
+        doubt = self._doubt(unreadable, stands_for) * blocks.steps[used].sum() ** 2
         return Evidence(tables[:, :, -1].copy(), closeness, mutual, doubt)
 
     def _fallen(self, far: Far) -> Tables:
@@ -124,13 +124,15 @@ class Survey:
         names = ("in_fringe", "size_met", "hints_met")
         return {name: outer - inner for name, outer, inner in zip(names, unvisited, unseen, strict=False)} | {
             "steps": far.everything(block, weights[0]),
-            "moves": far.everything(block, self.steps.moved * 1.0),
+            "moves": far.everything(block, self.steps.moved.astype(float)),
             "in_unseen": unseen[0],
             "unseen_met": unseen[1],
         }
 
     def _looked_ahead(self, far: Far) -> Tables:
-        atlas, at, tried, block = self.atlas, self.steps.at, self.steps.tried, self.blocks.of_step
+        atlas, at, block = self.atlas, self.steps.at, self.blocks.of_step
+        # A move is as likely as its reverse, so its origin can stand for its end, and the sums then match exactly.
+        tried = np.where(self.steps.moved, at, self.steps.tried)
         inverse = [] if self.hints is None else [(self.hints > 0) / np.maximum(self.hints, 1)]
         went = far.unseen(block, self._listed_by[tried], np.ones(len(at)), *(each[tried] for each in inverse))
         luck, links = -np.array(went), np.zeros_like(went[0])
@@ -167,22 +169,28 @@ class Survey:
     def _counted(self, far: Far, unreadable: IntArray, stands_for: Floats) -> Tables:
         listed, visited, steps = self._listed, self.visited, self.steps
         inner = np.flatnonzero(self._is_visited.take(self._named))
-        namers, ones = self._namers[inner], np.ones(len(inner))
+        namers, ones = self._namers(inner), np.ones(len(inner))
         (either,) = far.seen(namers | self._visited_by[self._named[inner]], ones)
-        size, volume = far.seen(self._visited_by[visited], np.ones(len(visited)), self._lengths * 1.0)
+        size, volume = far.seen(self._visited_by[visited], np.ones(len(visited)), self._lengths.astype(float))
         links = volume - 2 * far.seen(namers, ones)[0] + either
-        (entries,) = far.seen(self._listed_by[listed], np.ones(len(listed)))
+        parts = np.array_split(listed, len(listed) // (8 * _CHUNK) + 1)
+        entries = np.sum([far.seen(self._listed_by[part], np.ones(len(part)))[0] for part in parts], axis=0)
         counts = {"entries": entries, "listed": entries, "volume": volume, "fringe_links": links}
         if self.atlas.refusals:
             counts["listed"] = entries - far.seen(self._listed_by[unreadable], stands_for)[0]
-            lost = np.bincount(unreadable, stands_for, self.atlas.size)[self._named]
+            lost = np.bincount(unreadable, stands_for, self.atlas.size).astype(float)[self._named]
+            lost_at = np.flatnonzero(lost)
             two_way = steps.moved.sum() / max(1, np.count_nonzero(self.atlas.degree[steps.tried]))
-            counts["fringe_links"] = two_way * (links - far.seen(self._namers[lost > 0], lost[lost > 0])[0])
+            counts["fringe_links"] = two_way * (links - far.seen(self._namers(lost_at), lost[lost_at])[0])
         if self.hints is not None:
             masks = [self._listed_by[listed], self._listed_by[unreadable], self._visited_by[visited]]
             weights = [self.hints[listed], -self.hints[unreadable] * stands_for, -self.hints[visited]]
             (counts["fringe_hints"],) = far.seen(np.concatenate(masks), np.concatenate(weights))
         return counts | {"fringe_size": counts["listed"] - size}
+
+    def _namers(self, entries: IntArray) -> Masks:
+        """For these positions in the visited vertices' lists, the blocks that visited the list's owner."""
+        return self._visited_by[self.visited].repeat(self._lengths)[entries]
 
     def _unreadable(self) -> tuple[IntArray, Floats]:
         """The unreadable vertices that steps tried, and how many listed vertices each try stands for.
@@ -198,13 +206,17 @@ class Survey:
         expected_tries = np.bincount(self._named, chances[self.visited].repeat(self._lengths), atlas.size)
         return unreadable, 1 / expected_tries[unreadable]
 
-    def _doubt(self, unreadable: IntArray, weights: Floats) -> Floats:
-        effects = np.zeros((len(Sums._fields), len(unreadable)))
+    def _doubt(self, unreadable: IntArray, stands_for: Floats) -> Floats:
+        """The covariance of the counts. Each column of effects is one independent source of error."""
+        effects = np.zeros((len(Sums._fields), len(unreadable) + 1))
+        effect = Sums(*effects)
         if len(unreadable):
-            effect = Sums(*effects)
-            effect.listed[:] = effect.fringe_size[:] = weights
-            effect.fringe_links[:] = weights * np.bincount(self._named)[unreadable]
-            effect.fringe_hints[:] = 0 if self.hints is None else weights * self.hints[unreadable]
+            effect.listed[:-1] = effect.fringe_size[:-1] = stands_for
+            effect.fringe_links[:-1] = stands_for * np.bincount(self._named)[unreadable]
+        if self.hints is not None:
+            effect.fringe_hints[:-1] = stands_for * self.hints[unreadable]
+            # Twice over, since this one is a bias, which the hints should lose their weight to rather than share.
+            effect.fringe_hints[-1] = 2 * implausible(self.atlas, self.hints, self.visited, self._named)
         return effects @ effects.T
 
 

@@ -14,8 +14,10 @@ from graphgauge.methods.auto.evidence import Evidence, Sums
 
 TARGETS = 3
 """Vertices, edges and mean degree."""
-RIDGE = 0.05
+RIDGE = 0.03
 """Pulls the weights of controls that nearly repeat one another toward 0."""
+FEWEST_EVENTS = 20
+"""A control that rests on fewer has a variance that cannot be told from the run, and is left out."""
 SKEW = 3.5
 """How fast the upper end of an interval recedes as the unseen part rests on fewer separate excursions.
 
@@ -32,6 +34,8 @@ class Fit:
     high: Floats
     unseen_share: float
     """Of the vertices, those that no list has named."""
+    meetings: float
+    """Steps at vertices that the far blocks had listed, as expected from the lists."""
 
 
 def fit(evidence: Evidence, confidence: float) -> Fit:
@@ -43,13 +47,15 @@ def fit(evidence: Evidence, confidence: float) -> Fit:
     slopes = (values[:, 1:] - values[:, :1]) / nudges
     surplus = evidence.sums - np.outer(total, evidence.sums[0] / total[0])
     residuals = slopes @ surplus
-    own = residuals @ evidence.closeness @ residuals.T + slopes @ evidence.unreadable @ slopes.T
+    own = residuals @ evidence.closeness @ residuals.T
     mutual = slopes @ evidence.mutual @ slopes.T
-    covariance = own + _positive_part((mutual + mutual.T) / 2, own)
+    shared = _positive_part((mutual + mutual.T) / 2, own) + slopes @ evidence.counted @ slopes.T
+    covariance = own + shared
 
-    controls = covariance[TARGETS:, TARGETS:]
-    controls = controls + np.diag(RIDGE * controls.diagonal() + 1e-9)
-    weights = np.column_stack([np.eye(TARGETS), -np.linalg.solve(controls, covariance[TARGETS:, :TARGETS]).T])
+    # Any weights are valid, so they are fitted without the neighboring blocks' terms, which are mostly noise.
+    steady = residuals @ residuals.T + shared
+    controls = steady[TARGETS:, TARGETS:] + np.diag(RIDGE * steady.diagonal()[TARGETS:] + 1e-9)
+    weights = np.column_stack([np.eye(TARGETS), -np.linalg.solve(controls, steady[TARGETS:, :TARGETS]).T])
     middle = weights @ values[:, 0]
 
     # Weights fitted to these very blocks flatter them, and an error that a few blocks carry is itself unsure.
@@ -58,10 +64,12 @@ def fit(evidence: Evidence, confidence: float) -> Fit:
     squares = (weights @ residuals @ evidence.closeness) ** 2 + 1e-30
     reach = error * stdtrit(squares.sum(axis=1) ** 2 / (squares**2).sum(axis=1), (1 + confidence) / 2)
     sums, swings = Sums(*total), Sums(*surplus).in_unseen
-    skew = SKEW * min(np.sqrt(abs(swings @ evidence.closeness @ swings) + 1) / (sums.in_unseen + 1), 0.5)
+    skew = SKEW * np.minimum(np.sqrt(abs(swings @ evidence.closeness @ swings) + 1) / (sums.in_unseen + 1), 0.5)
     # Vertices that were missed raise the counts, and lower the mean degree.
     below, above = reach * [1, 1, 1 + skew], reach * [1 + skew, 1 + skew, 1]
-    return Fit(middle - below, middle, middle + above, float(1 - sums.listed / sums.steps / np.exp(middle[0])))
+    unseen_share = 1 - sums.listed / sums.steps / np.exp(middle[0])
+    meetings = sums.steps - sums.in_unseen - sums.luck
+    return Fit(middle - below, middle, middle + above, float(unseen_share), float(meetings))
 
 
 def _positive_part(matrix: Floats, beside: Floats) -> Floats:
@@ -73,25 +81,27 @@ def _positive_part(matrix: Floats, beside: Floats) -> Floats:
 
 
 def _statistics(sums: Sums) -> Floats:
-    """The logarithms of the targets, then the controls."""
+    """The logarithms of the targets, then of the controls. The first column decides which controls are used.
+
+    Each mean starts from one made-up step, which keeps it defined before the first real one.
+    """
     listed_degree = (sums.fresh_degrees + 1) / (sums.fresh + 1)
-    in_fringe = np.maximum(sums.in_fringe - sums.luck, 0.5)
+    in_fringe = np.maximum(sums.in_fringe - sums.luck, 0) + 0.5 / listed_degree
     in_unseen = np.maximum(sums.in_unseen + sums.luck, 0)
     fringe_weight = (sums.size_met + 1 / listed_degree) / (sums.in_fringe + 1)
     unseen_weight = (sums.unseen_met + fringe_weight) / (sums.in_unseen + 1)
     rate = fringe_weight * in_fringe / np.maximum(sums.fringe_size, 1)
     vertices = np.maximum(sums.listed + unseen_weight * in_unseen / rate, sums.steps) / sums.steps
     edges = (sums.volume + (in_fringe + in_unseen) / rate) * (sums.moves + 1) / (sums.steps + 1) / sums.steps / 2
-    link_rate = (sums.links_met + fringe_weight / 2) / np.maximum(sums.fringe_links, 1)
-    rows = [
-        vertices,
-        edges,
-        2 * edges / vertices,
-        rate / link_rate,
-        (np.maximum(sums.steps - sums.in_fringe - sums.in_unseen, 0) + 1) / (sums.volume * link_rate + 1),
-        (in_fringe + 0.5) / (sums.in_fringe + 0.5),
-        (sums.volume + in_fringe / rate) / np.maximum(sums.entries * listed_degree, 1),
-    ]
+    rows = [vertices, edges, 2 * edges / vertices]
+
+    rows.append((sums.volume + in_fringe / rate) / np.maximum(sums.entries * listed_degree, 1))
+    if in_fringe[0] >= FEWEST_EVENTS and sums.links_met[0] > 0:
+        link_rate = np.maximum(sums.links_met, 1e-9) / np.maximum(sums.fringe_links, 1)
+        rows += [rate / link_rate, in_fringe / np.maximum(sums.in_fringe, 1)]
+        if sums.volume[0] * link_rate[0] >= FEWEST_EVENTS:
+            in_visited = sums.steps - sums.in_fringe - sums.in_unseen
+            rows.append(np.maximum(in_visited, 1) / (sums.volume * link_rate))
     if sums.fringe_hints[0] > 0:
         rows.append(rate * sums.fringe_hints / (in_fringe * (sums.hints_met + 1) / (sums.in_fringe + 1)))
         rows.append(np.exp(sums.hinted_luck / (sums.size_met + sums.unseen_met + 1)))

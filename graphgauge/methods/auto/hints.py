@@ -22,3 +22,16 @@ def usable_hints(atlas: Atlas, visited: IntArray) -> Floats | None:
     # One absurd count on a vertex that no walk meets must not outweigh the whole fringe.
     hints: Floats = np.nan_to_num(atlas.hint[: atlas.size].astype(float) / scale).clip(0, degrees.max())
     return hints
+
+
+def implausible(atlas: Atlas, hints: Floats, visited: IntArray, named: IntArray) -> float:
+    """How much of the fringe's hints the lists belie: a vertex of such a degree would have been named more often.
+
+    A few wild hints on small vertices swell the fringe's total, yet steps seldom meet them to show it.
+    """
+    namings = np.bincount(named, minlength=atlas.size)
+    # The steps before and after a visit name its vertex whatever its degree.
+    chance = np.mean(np.maximum(namings[visited] - 2, 0) / atlas.degree[visited]) + 1e-12
+    namings[visited] = 0
+    fringe = named[namings[named] > 0]
+    return float((np.maximum(hints[fringe] - 3 * (namings[fringe] + 3) / chance, 0) / namings[fringe]).sum())

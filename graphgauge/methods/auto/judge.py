@@ -15,6 +15,7 @@ from graphgauge.walks.nonbacktracking import Steps
 
 FEWEST_STEPS = 100
 FEWEST_FOR_INTERVAL = 250
+FEWEST_MEETINGS = 5
 WIDEST_INTERVAL = 3
 """High over low. Past it, the error is too large to be estimated well."""
 LEAST_UNSEEN = 0.12
@@ -53,7 +54,7 @@ def judge(atlas: Atlas, steps: Steps, confidence: float, believed: int) -> Judge
     # Walks that have come to see nearly all of a size that they gave earlier are thorough, not trapped.
     if found.unseen_share < (0.001 if counts[0] <= believed else LEAST_UNSEEN):
         return _lower_bound(counts, seen, ENCLOSED)
-    if len(steps.at) < FEWEST_FOR_INTERVAL:
+    if len(steps.at) < FEWEST_FOR_INTERVAL or found.meetings < FEWEST_MEETINGS:
         return _lower_bound(counts, seen, TOO_FEW)
     if not walks.mixed or (seen > high[:2]).any():
         return _lower_bound(counts, seen, UNMIXED)

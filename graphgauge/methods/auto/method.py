@@ -16,7 +16,7 @@ from graphgauge.walks.nonbacktracking import NOWHERE, Walker, steps_of
 from graphgauge.walks.visits import KeptVisits, VisitLog
 
 WALKERS = 4
-FIRST_WALKERS, ALL_WALKERS_FROM = 2, 2_000
+FIRST_WALKERS, ALL_WALKERS_FROM = 2, 5_000
 """Each walker pays to leave the start, which matters only in a short run."""
 
 FIRST_LOOK = 100

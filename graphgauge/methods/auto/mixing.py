@@ -17,7 +17,7 @@ longer walks find deeper traps; on a network that mixes, the memory in blocks fa
 @dataclass(frozen=True, slots=True)
 class Mixing:
     margin: int
-    """Also the burn-in."""
+    """Also the burn-in, which leaves out the first half block at least."""
     mixed: bool
 
 
@@ -36,6 +36,6 @@ def mixing(survey: Survey) -> Mixing:
         meetings = steps.sum() - survey.unseen_steps(margin) @ (blocks.depth > 0)
         expected = far_meetings * (steps @ (blocks.distance > margin) @ blocks.steps) / far_pairs
         noise = np.sqrt((expected - far_meetings + 1) * max(1, memory * steps.mean()))
-        if margin >= 3 * memory and meetings <= expected + 2 * noise:
-            return Mixing(margin, memory <= LONGEST_MEMORY)
+        if meetings <= expected + 2 * noise:
+            return Mixing(margin, bool(memory <= LONGEST_MEMORY))
     return Mixing(MARGINS[-1], False)

@@ -1,0 +1,1 @@
+"""What `auto` costs and whether its intervals hold. Run ``python -m benchmarks.auto --help``."""
