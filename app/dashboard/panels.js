@@ -89,7 +89,7 @@ function quantity(interval, job) {
   const [estimate, low, high] = rounded(interval);
   if (high === null) return [[element("small", {}, "at least "), low], hasStopped(job) ? "No upper bound" : "No upper bound yet"];
   // Only the verdict vouches for an interval; one on the way may yet be withdrawn.
-  const standing = resultOf(job) ? level(job) : "provisional";
+  const standing = resultOf(job) ? level(job) : "so far";
   return [[estimate], interval.low === interval.high ? "Exact" : `${low} to ${high} (${standing})`];
 }
 
