@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from graphgauge.files.columns import BLANKS
-from graphgauge.files.text import Line, LineError
+from graphgauge.files.text import Line, LineError, quote
 
 Row = tuple[int, list[str]]
 """The line a row starts on, and its fields."""
@@ -44,7 +44,31 @@ def find_separator(sample: list[Line]) -> str:
     best = max(_SEPARATORS, key=score)
     (clean, split), (clean_by_blanks, _) = score(best), score(None)
     # Titles and names hold spaces too, so blanks must win by a wide margin.
-    return best if split and 2 * clean >= clean_by_blanks + bool(clean_by_blanks) else BLANKS
+    if not split or 2 * clean < clean_by_blanks + bool(clean_by_blanks):
+        return BLANKS
+    return BLANKS if best != "\t" and _is_part_of_ids(best, lines, sample[-1]) else best
+
+
+def _is_part_of_ids(mark: str, lines: list[str], example: Line) -> bool:
+    """As in "en|Ada de|Bo". Read rightly, the ids of the first column come up in the second too."""
+    by_blanks = [row for line in lines if len(row := line.split()[:2]) == 2]
+    by_mark = [[field.strip() for field in row] for line in lines if len(row := line.split(mark)[:2]) == 2]
+    if len(by_blanks) < 0.9 * len(lines) or _recurring(by_mark) > _recurring(by_blanks):
+        return False
+    if _recurring(by_blanks) > max(_recurring(by_mark), len(lines) / 50):
+        return True
+    within_both = sum(all(field.strip(mark).count(mark) == 1 for field in row) for row in by_blanks)
+    if len(lines) > 2 and within_both >= 0.9 * len(lines):
+        raise LineError.at(
+            example[0],
+            f"the ids in {quote(example[1])} could be separated by the space or by {mark!r}. "
+            "Put each id in double quotes, or separate them with tabs.",
+        )
+    return False
+
+
+def _recurring(rows: list[list[str]]) -> int:
+    return len({first for first, _ in rows} & {second for _, second in rows})
 
 
 def split_rows(lines: Iterable[Line], separator: str) -> Iterator[Row]:

@@ -253,3 +253,17 @@ def test_reading_blocks_at_once_equals_reading_line_by_line(read, pairs, slips, 
         at_once = outcome()
         patch.setattr(columns.Table, "find", lambda *_: None)
         assert at_once == outcome()
+
+
+@pytest.mark.parametrize("mark", "|;,")
+@pytest.mark.parametrize("ids", [["en_1", "de_2", "fr_3", "en_4"], ["a_b_1", "a_c_2", "b_c_3", "x"]])
+def test_a_separator_inside_ids_that_spaces_separate_is_part_of_them(read, mark, ids):
+    ids = [each.replace("_", mark) for each in ids]
+    summary = read("".join(f"{ids[i]} {ids[(i + 1) % 4]}\n" for i in range(4))).summary
+    assert (summary.vertices, summary.edges, summary.components) == (4, 4, 1)
+
+
+def test_ids_that_could_be_cut_in_two_places_are_refused_until_quoted(read):
+    with pytest.raises(InputError, match=r"by the space or by '\|'"):
+        read("en|1 de|2\nfr|3 it|4\nes|5 pt|6\n")
+    assert read('"en|1" "de|2"\n"fr|3" "it|4"\n"es|5" "pt|6"\n').summary.vertices == 6
