@@ -50,11 +50,10 @@ class Sharing:
             self.offering = False
             await run.advance(seconds)
             return
-        run.waiting = None
+        run.waiting, self.offering = None, True  # from the first small round on, so that helpers are ready in time
         while not run.stopped and time.monotonic() < deadline:
             parts = method.open_parts()
             if len(parts) > 1 or self._laid_out.intersection(parts):
-                self.offering = True
                 await self._share(method, parts)
             else:
                 await run.advance(0)
@@ -95,8 +94,8 @@ async def help_with(store: Store, job_id: str, computing: asyncio.Lock, free: Ca
         run = Run(spec, oracle, LocalGate(0), source={})
         if not await run.begin(60) or not isinstance(method := run.method, Divisible):
             return 0
-        idle_until = time.monotonic() + IDLE
-        while free() and time.monotonic() < idle_until:
+        idle_since = time.monotonic()
+        while free() and (idle := time.monotonic() - idle_since) < IDLE:
             try:
                 part, _ = await _exchange(store.connection, job_id, owner, "help", part, outcome)
             except Fenced:
@@ -104,8 +103,8 @@ async def help_with(store: Store, job_id: str, computing: asyncio.Lock, free: Ca
             if part:
                 async with computing:
                     outcome = await asyncio.to_thread(method.work, part)
-                idle_until, done = time.monotonic() + IDLE, done + 1
+                idle_since, done = time.monotonic(), done + 1
             else:
                 outcome = b""
-                await asyncio.sleep(POLL)
+                await asyncio.sleep(POLL + idle / 8)
     return done

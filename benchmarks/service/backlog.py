@@ -31,7 +31,7 @@ def thousand_jobs():
         server = rig.server(50_000, latency=0.05)
         api = rig.enter_context(Api(rig.folder, workers=0, redis_url=rig.redis.url, allow_hosts="127.0.0.1"))
         quick = rig.server(100).source()
-        job = {"source": server.source(), "start": "0", "max_requests": 60}
+        job = {"source": server.source(), "start": "0", "max_requests": 30}
         first = api.submit(job | {"source": quick})["id"]
         idle = _p99(api, [first])
         rig.service.delete(first)

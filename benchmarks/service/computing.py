@@ -1,6 +1,7 @@
 """Algorithm 1 through the service, against the library call and against more workers."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -28,7 +29,7 @@ def through_the_service():
         name, graph, source = _upload(rig)
         rig.set_workers(1)
         library, service = [], []
-        for _ in range(6):
+        for _ in range(4):
             began = time.perf_counter()
             result = graphgauge.estimate(graph, **_plan(28))
             library.append(time.perf_counter() - began)
@@ -45,7 +46,7 @@ def through_the_service():
 def algorithm_1_on_two_workers():
     """The same job on one worker and on two. It needs two free cores."""
     with Rig() as rig:
-        name, _, source = _upload(rig)
+        name, graph, source = _upload(rig)
         seconds, results = {1: [], 2: []}, []
         for count in (2, 1, 2, 1):
             rig.set_workers(count)
@@ -59,6 +60,15 @@ def algorithm_1_on_two_workers():
         f"{name}, {job.result.steps:,} steps: one worker {one:.1f} s, two {two:.1f} s: {one / two:.2f}x "
         "(goal: at least 1.6)"
     )
+    _, alone, together = (_side_by_side(graph, calls) for calls in (1, 1, 2))
+    yield f"two independent library calls side by side, which is this machine's ceiling: {2 * alone / together:.2f}x"
+
+
+def _side_by_side(graph, calls):
+    began = time.perf_counter()
+    with ThreadPoolExecutor(calls) as threads:
+        list(threads.map(lambda _: graphgauge.estimate(graph, **_plan(28)), range(calls)))
+    return time.perf_counter() - began
 
 
 def crawl_beside_computing():

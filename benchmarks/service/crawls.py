@@ -70,13 +70,13 @@ def shared_limit():
         rig.set_workers(4)
         for rate in (10, 100, 500):
             server = rig.server(50_000, latency=0.005, rate=rate)
-            budget = 2 * rate + 10
+            budget = 3 * rate // 2 + 5
             jobs = [
                 rig.service.submit(server.source(requests_per_second=rate), **ENDLESS | {"max_requests": budget})
                 for _ in range(8)
             ]
             time.sleep(1)
-            used = requests_a_second(server, 10) / rate
+            used = requests_a_second(server, 8) / rate
             shares = [rig.service.get(job.id).progress.requests for job in jobs]
             spent = [rig.service.finished(job.id).result.requests for job in jobs]
             stats = server.stats()

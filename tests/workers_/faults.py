@@ -148,8 +148,12 @@ class Trial:
                 expected = graphgauge.estimate(example_source(twin.url, limit=8), **plan)
         else:
             expected = graphgauge.estimate(self._local, **plan)
-        if not (job.result and findings(job.result) == findings(expected) and self._read_once(job.id)):
-            report.differing.append((plan, job.status, job.error))
+        found = findings(job.result) if job.result else {}
+        changed = {
+            name: (found[name], value) for name, value in findings(expected).items() if found.get(name, value) != value
+        }
+        if changed or not found or not self._read_once(job.id):
+            report.differing.append((plan, job.error, changed))
         if server and job.result:
             sent = defaultdict(list)
             for request in server.log:

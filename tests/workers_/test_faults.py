@@ -93,3 +93,19 @@ def test_a_job_that_keeps_crashing_workers_fails_alone_and_can_be_resumed(redis,
     service.add_worker()
     service.resume(poison.id)
     assert service.finished(poison.id).status == "done"
+
+
+def test_a_worker_waits_for_redis_and_stops_promptly_without_it(redis, server, stack, tmp_path):
+    redis.kill()
+    worker = stack.enter_context(WorkerProcess(redis.url, tmp_path / "log"))
+    wait_for(lambda: worker.events("worker started"))
+    redis.start()
+    service = stack.enter_context(Service(redis.url))
+    job = service.submit(server.source(requests_per_second=100), start="0")
+    service.until(job.id, lambda job: job.progress.requests > 20)
+    redis.kill()
+    wait_for(lambda: worker.events("commit delayed"))
+    sent = server.requests
+    worker.process.terminate()
+    assert worker.process.wait(10) == 0
+    assert server.requests == sent
