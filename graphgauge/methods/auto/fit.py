@@ -35,7 +35,7 @@ class Fit:
     unseen_share: float
     """Of the vertices, those that no list has named."""
     meetings: float
-    """Steps at vertices that the far blocks had listed, as expected from the lists."""
+    """Steps in the fringe, as the lists led one to expect them."""
 
 
 def fit(evidence: Evidence, confidence: float) -> Fit:
@@ -68,7 +68,7 @@ def fit(evidence: Evidence, confidence: float) -> Fit:
     # Vertices that were missed raise the counts, and lower the mean degree.
     below, above = reach * [1, 1, 1 + skew], reach * [1 + skew, 1 + skew, 1]
     unseen_share = 1 - sums.listed / sums.steps / np.exp(middle[0])
-    meetings = sums.steps - sums.in_unseen - sums.luck
+    meetings = sums.in_fringe - sums.luck
     return Fit(middle - below, middle, middle + above, float(unseen_share), float(meetings))
 
 

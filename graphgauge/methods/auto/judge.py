@@ -49,7 +49,10 @@ def judge(atlas: Atlas, steps: Steps, confidence: float, believed: int) -> Judge
     walks = mixing(survey)
     found = fit(survey.evidence(walks.margin, walks.margin), confidence)
     low, middle, high = np.exp(np.minimum([found.low, found.middle, found.high], 40))
-    counts = np.maximum(middle[:2], seen)
+    # A lower bound still carries a best guess, unless next to nothing stands behind it.
+    roaming = walks.mixed and len(steps.at) <= 2 * len(survey.visited)
+    baseless = found.meetings < (0.1 if roaming else FEWEST_MEETINGS) or high[0] > 100 * low[0]
+    counts = seen if baseless else np.maximum(middle[:2], seen)
 
     # Walks that have come to see nearly all of a size that they gave earlier are thorough, not trapped.
     if found.unseen_share < (0.001 if counts[0] <= believed else LEAST_UNSEEN):

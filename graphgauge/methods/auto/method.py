@@ -25,6 +25,8 @@ LEAST_GROWTH, MOST_GROWTH = 1.07, 1.4
 WORTH_EXACTNESS = 0.5
 """An exact count is taken if it adds at most this share to the cost. An estimate so near the number of lists
 read is also what trapped walks give, and counting shows that."""
+FIRM_FORECAST = 0.15
+"""The precision from which the cost of walking on is known well enough to weigh against counting."""
 STRIDE = 64
 """The most steps that a walker takes in one turn."""
 STEPS_PER_READ = 6
@@ -114,12 +116,14 @@ class Auto(Method):
         state.believed = state.believed or int(size.high or 0)
         room = math.inf if goal.max_requests is None else (goal.max_requests - atlas.cost) * reads / atlas.cost
         counting = max((size.high or size.estimate) - atlas.members, atlas.frontier_size) * reads / atlas.members
-        walking = None
+        walking, worth = None, reads * WORTH_EXACTNESS
         if judgement.precision is not None:
             # The error falls faster than the square root, because the reference grows with the sample.
             walking = room if goal.precision is None else reads * ((judgement.precision / goal.precision) ** 1.4 - 1)
+            # Walks that mostly retrace their steps give the least reliable intervals, so a count is worth more.
+            worth = max(worth, self.steps - reads, walking if judgement.precision < FIRM_FORECAST else 0)
 
-        if counting <= min(room, max(walking or 0, reads * WORTH_EXACTNESS)):
+        if counting <= min(room, worth):
             state.sweep_until = reads + int(counting) + BATCH
         elif walking is not None and walking <= 0 and goal.precision is not None:
             self.stopped = "precision"

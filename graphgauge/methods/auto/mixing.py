@@ -9,8 +9,8 @@ from graphgauge.methods.auto.evidence import Survey
 MARGINS = (1, 2, 4)
 WIDEST = 8
 """In blocks, like every length here. What lies beyond it is the standard that the margins are held to."""
-LONGEST_MEMORY = 0.42
-"""The walks must hold about 150 independent samples. Roads and web graphs stay above this at any length, because
+LONGEST_MEMORY = 0.33
+"""The walks must hold about 200 independent samples. Roads and web graphs stay above this at any length, because
 longer walks find deeper traps; on a network that mixes, the memory in blocks falls as the blocks grow."""
 
 
