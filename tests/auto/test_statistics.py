@@ -99,3 +99,16 @@ def test_ten_million_vertices_take_a_few_thousand_requests():
     result = estimate(network, seed=1)
     assert (result.verdict, result.vertices.estimate) == ("converged", pytest.approx(10**7, rel=0.2))
     assert result.requests < 4_000
+
+
+def test_the_mean_degree_interval_holds(social):
+    found = [estimate(social, seed=seed).mean_degree for seed in range(40)]
+    assert sum(each.low <= 2 * social.edges / social.vertices <= each.high for each in found) >= 34
+
+
+@pytest.mark.parametrize("budget", [300, 1_000])
+def test_a_handful_of_meetings_gives_no_confident_wrong_answer(budget):
+    network = OnDemandNetwork(10**8, 20, heavy_tailed=True)
+    results = [estimate(network, seed=seed, max_requests=budget) for seed in range(10)]
+    assert sum(each.vertices.low <= 10**8 <= (each.vertices.high or np.inf) for each in results) >= 9
+    assert all(each.verdict != "converged" for each in results)

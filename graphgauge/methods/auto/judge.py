@@ -67,7 +67,9 @@ def judge(atlas: Atlas, steps: Steps, confidence: float, believed: int) -> Judge
         Interval(estimate=round(middle[i]), low=math.floor(low[i]), high=math.ceil(high[i])).at_least(int(seen[i]))
         for i in range(2)
     )
-    mean_degree = Interval(estimate=round(middle[2], 4), low=round(low[2], 4), high=round(high[2], 4))
+    mean_degree = Interval(
+        estimate=round(middle[2], 3), low=math.floor(1e3 * low[2]) / 1e3, high=math.ceil(1e3 * high[2]) / 1e3
+    )
     precision = float(((high - low) / middle)[:2].max() / 2)
     return Judgement(Quantities(vertices=vertices, edges=edges, mean_degree=mean_degree), None, precision)
 
