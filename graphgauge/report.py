@@ -84,7 +84,7 @@ def fenced_in(result: Result) -> list[str]:
     ]
 
 
-def _quantities(result: Result) -> list[tuple[str, str]]:
+def quantities(result: Result) -> list[tuple[str, str]]:
     return [(label, in_words(found)) for name, label in _QUANTITIES.items() if (found := getattr(result, name))]
 
 
@@ -93,7 +93,7 @@ def _rows(result: Result) -> list[tuple[str, str]]:
     verdict = result.verdict.replace("_", " ")
     if result.verdict in ("converged", "imprecise"):
         verdict += f", with {record.confidence * 100:g}% intervals"
-    rows = [*_quantities(result), ("Verdict", f"{verdict}; stopped because {_STOPS[result.stop_reason]}")]
+    rows = [*quantities(result), ("Verdict", f"{verdict}; stopped because {_STOPS[result.stop_reason]}")]
     rows += [("Note", reason) for reason in result.reasons]
     if result.paper:
         rows += [("Guarantee", result.paper.guarantee), ("Assumes", result.paper.assumption)]
@@ -132,7 +132,7 @@ def methods_paragraph(result: Result) -> str:
         how = f"with {_IN_THE_PAPER[name]} of {_PAPER} ({settings})"
     first, last = (record.oldest_list_at or record.started_at).date(), record.finished_at.date()
     when = f"On {last}" if first == last else f"From {first} to {last}"
-    found = "; ".join(f"{label.lower()} {text}" for label, text in _quantities(result)) or "no estimate"
+    found = "; ".join(f"{label.lower()} {text}" for label, text in quantities(result)) or "no estimate"
     level = f"{record.confidence * 100:g}%"
     verdict = {
         "exact": f"The counts are exact: {found}.",

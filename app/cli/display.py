@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 from app.cli.options import Exit
-from graphgauge.report import in_words, printable
+from graphgauge.report import in_words, printable, quantities
 from graphgauge.result import Progress, Result
 
 
@@ -31,13 +31,25 @@ def show_fields(fields: dict[str, Any], indent: str = "") -> None:
     for name, value in shown.items():
         items = value if isinstance(value, list) else [value]
         if isinstance(items[0], dict):
+            print(indent + printable(name))
             for item in items:
-                print(indent + printable(name))
                 show_fields(item, indent + "  ")
+                print()
             continue
-        texts = [printable(f"{item:,}" if type(item) is int else str(item)) for item in items]
+        texts = [_plain(item) for item in items]
         joint = ", " if sum(map(len, texts)) < 80 else "\n" + " " * (len(indent) + width)
         print(f"{indent}{printable(name):<{width}}{joint.join(texts)}")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int) else printable(str(value))
+
+
+def result_line(result: Result) -> str:
+    label, text = next(iter(quantities(result)), ("no", "estimate"))
+    return f"{result.requests:,} requests · {label.lower()} {text} · {result.verdict.replace('_', ' ')}"
 
 
 def status_line(progress: Progress) -> str:

@@ -59,7 +59,7 @@ def jobs(
     as_json: o.AsJson = False,
 ) -> None:
     """List a service's jobs, newest first."""
-    from app.cli.display import status_line
+    from app.cli.display import result_line, status_line
 
     with _connect(server) as client:
         found = list(islice(client.jobs(status), limit))
@@ -67,7 +67,8 @@ def jobs(
         print(json.dumps([job.model_dump(mode="json") for job in found], indent=2))
         return
     for job in found:
-        print(f"{job.id}  {job.created_at.astimezone():%Y-%m-%d %H:%M}  {job.status:<9}  {status_line(job.progress)}")
+        state = result_line(job.result) if job.result else status_line(job.progress)
+        print(f"{job.id}  {job.created_at.astimezone():%Y-%m-%d %H:%M}  {job.status:<9}  {state}")
 
 
 def follow(
