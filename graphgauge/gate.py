@@ -6,6 +6,8 @@ from typing import Protocol
 
 from graphgauge.oracles.base import RateLimit
 
+HEADROOM = 0.96
+"""The share of the limit that is used. Requests arrive a little early or late, and the source counts arrivals."""
 SHORT_WAIT = 1.0
 """Seconds. A longer wait is raised as `Wait`, so that it shows as such and holds no worker."""
 
@@ -41,7 +43,7 @@ class LocalGate:
         self.requests = 0
         self.reused = 0
         self._budget = max_requests
-        self._interval = 1 / limit.per_second if limit else 0.0
+        self._interval = 1 / (limit.per_second * HEADROOM) if limit else 0.0
         self._next = 0.0
         self._held_until = 0.0
         self._held_for = ""

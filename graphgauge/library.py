@@ -148,6 +148,12 @@ async def _open(source: Any, start: object, options: Options) -> tuple[Oracle, d
         return await source.open(Environment(trust_source_host=True)), source.model_dump(mode="json")
     if isinstance(source, Oracle):
         return source, {"kind": "oracle", "name": type(source).__name__}
+    if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
+        raise InputError(
+            'Text is taken for a path. Give an API as {"kind": "http", "url": ..., "neighbors": ...}, '
+            "and download a graph file first.",
+            field="source",
+        )
     if isinstance(source, str | os.PathLike):
         from graphgauge.files import read_graph
 

@@ -9,15 +9,13 @@ import secrets
 import time
 from contextlib import suppress
 
-from graphgauge.gate import SHORT_WAIT, BudgetSpent, Wait
+from graphgauge.gate import HEADROOM, SHORT_WAIT, BudgetSpent, Wait
 from graphgauge.oracles.base import RateLimit
 from workers import keys
 from workers.connection import Connection
 from workers.errors import StoreFull, StoreUnavailable
 from workers.lease import Lease
 
-HEADROOM = 0.96
-"""The share of the limit that is used. Requests arrive a little early or late, and the source counts arrivals."""
 EARLY = 0.05
 """Seconds ahead that a slot is granted, so that a round trip or a late timer wastes none of the limit."""
 STALE = 0.1

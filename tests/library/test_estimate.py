@@ -78,6 +78,11 @@ def test_a_start_fenced_in_by_private_accounts_says_that_the_network_may_be_larg
     assert "may be much larger" in result.reasons[0]
 
 
+def test_an_isolated_start_in_a_local_graph_is_counted_as_it_is():
+    result = graphgauge.estimate(nx.empty_graph(3), 2)
+    assert (result.verdict, result.vertices.estimate, result.edges.estimate) == ("exact", 1, 0)
+
+
 def test_each_vertex_is_asked_for_once_and_the_budget_holds():
     asked = Counter()
 
@@ -137,6 +142,7 @@ def test_a_result_shows_as_text_in_a_notebook():
         ({"source": lambda _: None, "start": 1}, "start", "private"),
         ({"source": lambda _: [], "start": 1}, "start", "no neighbors"),
         ({"source": lambda _: "abc", "start": 1}, "source", "returned str"),
+        ({"source": "https://example.org/{vertex}"}, "source", "taken for a path"),
         ({"source": 3}, "source", "Cannot walk"),
         ({"source": {"kind": "ftp"}}, "source", "one of: "),
         ({"source": {"kind": "generated", "family": "even", "vertices": 99, "x": 1}}, "source.x", "no such field"),

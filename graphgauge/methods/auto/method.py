@@ -80,7 +80,7 @@ class Auto(Method):
         if self.steps > STEPS_PER_READ * (reads + BATCH):
             state.sweep_until = max(state.sweep_until, reads + reads // 4 + BATCH)
         sweeping = reads < state.sweep_until or (self.goal.precision is None and self.goal.max_requests is None)
-        if (sweeping or self.busy) and self.atlas.exhausted:
+        if (sweeping or self.busy or reads == 1) and self.atlas.exhausted:  # a lone vertex has no step to take
             self.stopped = "exhausted"
             state.outlook = Outlook(**dict(self._counted()), stage="counted", precision=0, requests_left=0)
             return []
