@@ -1,5 +1,6 @@
 """Requests and memory on huge networks, and the time that the arithmetic takes."""
 
+import gc
 import resource
 import time
 from argparse import Namespace
@@ -21,7 +22,10 @@ def huge(options: Namespace) -> Iterator[list[object]]:
             network = OnDemandNetwork(10**power, 100, heavy_tailed=degrees == "heavy-tailed")
             truth = np.array([network.vertices, network.edges])
             starts = np.random.default_rng(options.first_seed).integers(network.vertices, size=options.runs)
-            results = [estimate(network, start, seed=seed) for start, seed in zip(starts, options.seeds, strict=True)]
+            results = []
+            for start, seed in zip(starts, options.seeds, strict=True):
+                gc.collect()  # so that the peak is that of one run
+                results.append(estimate(network, start, seed=seed))
             runs = np.array([summary(result, result.requests, truth) for result in results])
             yield [
                 degrees,
