@@ -42,6 +42,7 @@ def thousand_jobs():
 
         job_ids = [job.id for _ in range(JOBS // 50) for job in rig.service.run(submit())]
         rig.set_workers(2)
+        wait_for(lambda: rig.service.list(status=["done"], limit=1).jobs)  # so that the workers have finished starting
         busy = _p99(api, job_ids)
 
         def counts():
