@@ -78,8 +78,10 @@ class Jobs:
         """The job now and after each change, until it has stopped or is deleted. It sits out a restart of Redis."""
         seen = (await self._records.fields(job_id, "updated"))["updated"]
         yield (job := await self.get(job_id))
+        began = time.monotonic()
         while job.status in keys.UNFINISHED:
-            await asyncio.sleep(WATCH_INTERVAL)
+            # Often at first, so that a short job's end is not noticed long after it.
+            await asyncio.sleep(min(0.005 + (time.monotonic() - began) / 10, WATCH_INTERVAL))
             try:
                 if (updated := (await self._records.fields(job_id, "updated"))["updated"]) == seen:
                     continue

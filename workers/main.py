@@ -1,6 +1,7 @@
 """A worker as a process."""
 
 import asyncio
+import os
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,12 +14,16 @@ from workers.worker import Worker
 
 SWITCH_INTERVAL = 0.0002
 """Seconds. The event loop waits this long for the interpreter after each system call while a thread computes."""
+NICENESS = 10
+"""Busy workers would otherwise keep the API and Redis on the same machine waiting for a core."""
 
 
 def run_worker(settings: Settings) -> None:
     """Work until SIGTERM or SIGINT, then hand the jobs over."""
     configure_logging(settings.log_level)
     sys.setswitchinterval(SWITCH_INTERVAL)
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     asyncio.run(_work(settings))
 
 

@@ -15,7 +15,7 @@ from app.runtime.children import child
 from graphgauge.errors import InputError
 from graphgauge.files import GraphFile, GraphSummary, read_graph
 
-SMALL_BYTES = 128 * 2**10
+SMALL_BYTES = 2**20
 """Any format of this size, once unpacked, is read in less time than a process takes to start."""
 
 
