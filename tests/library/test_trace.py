@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -7,6 +8,7 @@ import graphgauge
 from graphgauge import InputError
 from graphgauge.oracles.base import Listing, Oracle
 from graphgauge.result import Findings
+from graphgauge.trace import read_trace
 
 GRAPH = nx.relabel_nodes(nx.barabasi_albert_graph(5000, 4, seed=2), "account-{}".format)
 
@@ -60,3 +62,11 @@ def test_a_damaged_trace_is_refused_with_its_cause(tmp_path):
     path.write_text(json.dumps(trace))
     with pytest.raises(InputError, match="do not fit"):
         graphgauge.recompute(path)
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("traces").iterdir()), ids=lambda path: path.name)
+def test_a_trace_of_every_released_format_still_opens(path):
+    """These files are never regenerated."""
+    recorded, again = read_trace(path).result, graphgauge.recompute(path)
+    assert (again.seen, again.verdict) == (recorded.seen, recorded.verdict)
+    assert recorded.edges.low <= again.edges.estimate <= recorded.edges.high
