@@ -1,5 +1,7 @@
 """An atlas that grows list by list, and checks that each edge is listed from both ends."""
 
+from bisect import bisect_left
+
 import numpy as np
 
 from graphgauge.errors import SourceError
@@ -18,11 +20,11 @@ class CrawledAtlas(Atlas):
         self.first = np.zeros(0, np.int64)
         self.degree, self.pages, self.targets = np.zeros((3, 0), np.int32)
         self.read, self.listed, self.member, self.refused = np.zeros((4, 0), np.bool_)
-        self.hint = np.zeros(0, np.float32)
+        self.hint = self._hints = np.zeros(0, np.float32)
         # The arcs into each unread vertex form a chain, newest first, of arc + 1; 0 ends it.
         self._last_in: IntArray = np.zeros(0, np.int32)
         self._earlier_in: IntArray = np.zeros(0, np.int32)
-        self._sources: IntArray = np.zeros(0, np.int32)
+        self._list_ends: list[int] = []  # in the order of reading
         self._arc_count = 0
         self._edges_tried = self._edges_one_way = 0
         self.start = int(self._ids.numbers([start])[0])
@@ -39,10 +41,12 @@ class CrawledAtlas(Atlas):
         arcs = slice(self._arc_count, self._arc_count + len(named))
         self._arc_count = arcs.stop
         self.first[vertex], self.degree[vertex], self.pages[vertex] = arcs.start, len(named), listing.pages
-        self.targets[arcs], self._sources[arcs] = named, vertex
+        self.targets[arcs] = named
+        self._list_ends.append(arcs.stop)
         self._earlier_in[arcs] = self._last_in[named]
         self._last_in[named] = np.arange(arcs.start + 1, arcs.stop + 1)
         if listing.hints is not None:
+            self.hint = self._hints = with_room(self._hints, self.size, np.nan)
             known = self.hint[named]
             self.hint[named] = np.where(np.isnan(known), np.array(listing.hints, np.float32), known)
         self.cost += listing.pages
@@ -76,7 +80,7 @@ class CrawledAtlas(Atlas):
         incoming: dict[int, int] = {}
         link = self._last_in.item(vertex)
         while link:
-            incoming[self._sources.item(link - 1)] = link - 1
+            incoming[self._order.item(bisect_left(self._list_ends, link))] = link - 1
             link = self._earlier_in.item(link - 1)
         named = self.targets[arcs]
         positions = self.read[named].nonzero()[0]
@@ -94,7 +98,10 @@ class CrawledAtlas(Atlas):
         if self.size > len(self.read):
             for column in ("first", "degree", "pages", "read", "listed", "member", "_last_in"):
                 setattr(self, column, with_room(getattr(self, column), self.size))
-            self.hint = with_room(self.hint, self.size, np.nan)
+        if len(self._hints):
+            self.hint = self._hints = with_room(self._hints, self.size, np.nan)
+        elif self.size > len(self.hint):  # most sources give none, so take no room for them
+            self.hint = np.broadcast_to(np.float32("nan"), len(self.read))
         if self._arc_count + new_arcs > len(self.targets):
-            for column in ("targets", "refused", "_sources", "_earlier_in"):
+            for column in ("targets", "refused", "_earlier_in"):
                 setattr(self, column, with_room(getattr(self, column), self._arc_count + new_arcs))

@@ -1,11 +1,13 @@
 """Numbers vertex ids 0, 1, 2, … by first appearance, so that renaming them changes nothing."""
 
+import mmap
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+_CHUNK = 1 << 16
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -13,7 +15,10 @@ def with_room(array: NDArray[Any], size: int, fill: float = 0) -> NDArray[Any]:
     """The array, or a longer copy of it, with room for `size` entries."""
     if size <= len(array):
         return array
-    longer = np.full(size + size // 2, fill, array.dtype) if fill else np.zeros(size + size // 2, array.dtype)
+    # Mapped memory costs nothing until it is written, and goes back to the system when it is outgrown.
+    longer = np.frombuffer(mmap.mmap(-1, (size + size // 2) * array.itemsize, access=mmap.ACCESS_COPY), array.dtype)
+    if fill:
+        longer.fill(fill)
     longer[: len(array)] = array
     return longer
 
@@ -57,10 +62,11 @@ class IntegerIds:
         """The numbers of distinct ids."""
         keys = np.asarray(ids, np.int64)
         self._ids = with_room(self._ids, self._size + len(keys) + 1)
-        if 3 * (self._size + len(keys)) > len(self._slots):
-            self._bits = (4 * (self._size + len(keys))).bit_length()
+        if 5 * (self._size + len(keys)) > 2 * len(self._slots):
+            self._bits = (5 * (self._size + len(keys)) // 2).bit_length()
             self._slots = np.full(1 << self._bits, -1, np.int32)
-            self._insert(np.arange(self._size, dtype=np.int32))
+            for first in range(0, self._size, _CHUNK):
+                self._insert(np.arange(first, min(first + _CHUNK, self._size), dtype=np.int32))
         numbers: NDArray[np.int32] = self._slots[self._probe(keys)]
         new = np.flatnonzero(numbers < 0)
         numbers[new] = np.arange(self._size, self._size + len(new))
