@@ -14,8 +14,9 @@ from workers.worker import Worker
 
 SWITCH_INTERVAL = 0.0002
 """Seconds. The event loop waits this long for the interpreter after each system call while a thread computes."""
-NICENESS = 10
-"""Busy workers would otherwise keep the API and Redis on the same machine waiting for a core."""
+NICENESS = 5
+"""Busy workers would otherwise keep the API and Redis on the same machine waiting for a core. Much lower, and a
+busy machine would starve a worker out of its leases."""
 
 
 def run_worker(settings: Settings) -> None:

@@ -5,6 +5,7 @@ import base64
 import gzip
 import json
 import logging
+import shutil
 import socket
 import ssl
 import subprocess
@@ -23,6 +24,7 @@ from graphgauge.oracles.check import check_source
 from graphgauge.oracles.http import client
 from graphgauge.oracles.http.addresses import is_public
 from tests.http_oracle.helpers import LOCAL, crawl, exact, listing, network, parsed, truth
+from tests.support.missing import missing
 from tests.support.paged_server import LoopbackServer, PagedServer, Reply, example_source
 
 SECRET = "planted/s3cret+value"
@@ -149,6 +151,8 @@ def test_the_operators_proxy_is_used_for_permitted_hosts_only(home, other, monke
 
 
 def test_a_certificate_that_nobody_vouches_for_is_refused(tmp_path, no_backoff):
+    if not shutil.which("openssl"):
+        missing("openssl")
     pem = tmp_path / "server.pem"
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1"
     subprocess.run([*make.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)

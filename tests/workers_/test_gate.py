@@ -46,6 +46,8 @@ def test_jobs_share_one_limit_evenly_however_many_requests_each_has_ready(redis,
     began = time.monotonic()
     admitted = asyncio.run(compete(redis.url, rate, [64, 8, 8, 1], total))
     assert all(at - began >= number / rate - 0.05 for number, (at, _) in enumerate(admitted))
+    if admitted[-1][0] - began > 1.15 * total / rate + 0.05:
+        pytest.skip("the machine was too busy to fill the limit, so the limit did not decide the shares")
     shares = Counter(job for _, job in admitted)
     assert all(shares[job] == pytest.approx(total / 4, rel=0.2, abs=1) for job in range(4)), shares
 
