@@ -62,8 +62,8 @@ class IntegerIds:
         """The numbers of distinct ids."""
         keys = np.asarray(ids, np.int64)
         self._ids = with_room(self._ids, self._size + len(keys) + 1)
-        if 5 * (self._size + len(keys)) > 2 * len(self._slots):
-            self._bits = (5 * (self._size + len(keys)) // 2).bit_length()
+        if 5 * (self._size + len(keys)) > 3 * len(self._slots):
+            self._bits = (2 * (self._size + len(keys))).bit_length()
             self._slots = np.full(1 << self._bits, -1, np.int32)
             for first in range(0, self._size, _CHUNK):
                 self._insert(np.arange(first, min(first + _CHUNK, self._size), dtype=np.int32))

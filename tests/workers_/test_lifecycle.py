@@ -70,13 +70,14 @@ def test_a_deadline_stops_even_a_waiting_job_with_its_result(service, server):
 
 def test_resume_takes_a_larger_budget_and_reuses_every_list(service, server):
     service.add_worker()
-    job = service.finished(service.submit(server.source(), start="0", max_requests=100).id)
+    job = service.finished(service.submit(server.source(), start="0", max_requests=100, seed=1).id)
     assert job.result.stop_reason == "budget"
     with pytest.raises(InputError, match="larger max_requests"):
         service.resume(job.id)
     assert service.resume(job.id, max_requests=5000, precision=0.3).spec["max_requests"] == 5000
-    rough = service.finished(job.id).result
-    service.resume(job.id, precision=0.1)
+    job = service.finished(job.id)
+    rough = job.result
+    service.resume(job.id, precision=job.progress.precision / 2)  # it may have done much better than 0.3
     fine = service.finished(job.id).result
     assert (rough.stop_reason, fine.stop_reason) == ("precision", "precision")
     assert rough.requests < fine.requests == server.requests == len({request.target for request in server.log})

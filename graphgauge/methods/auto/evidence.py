@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphgauge.methods.auto.blocks import MOST_BLOCKS, Blocks, Far, Floats, Masks
 from graphgauge.methods.auto.hints import implausible, usable_hints
@@ -88,9 +89,13 @@ class Survey:
         self._is_visited = self._visited_by != 0
         self.visited = steps.at[_firsts(steps.at, atlas.size)]
         self._lengths = atlas.degree[self.visited]
-        self._named = atlas.targets[atlas.arcs(self.visited)]
         self._listed_by = self._visited_by.copy()
-        np.bitwise_or.at(self._listed_by, self._named, self._visited_by[self.visited].repeat(self._lengths))
+        named = []
+        for part in np.array_split(self.visited, self._lengths.sum() // (8 * _CHUNK) + 1):
+            named.append(atlas.targets[atlas.arcs(part)])
+            np.bitwise_or.at(self._listed_by, named[-1], self._visited_by[part].repeat(atlas.degree[part]))
+        self._named = np.concatenate(named)
+        del named
         self._listed = self._named[_firsts(self._named, atlas.size)]
         self.hints = usable_hints(atlas, self.visited)
 
@@ -190,7 +195,7 @@ class Survey:
 
     def _namers(self, entries: IntArray) -> Masks:
         """For these positions in the visited vertices' lists, the blocks that visited the list's owner."""
-        return self._visited_by[self.visited].repeat(self._lengths)[entries]
+        return self._visited_by[self.visited[self._lengths.cumsum().searchsorted(entries, "right")]]
 
     def _unreadable(self) -> tuple[IntArray, Floats]:
         """The unreadable vertices that steps tried, and how many listed vertices each try stands for.
@@ -220,9 +225,10 @@ class Survey:
         return effects @ effects.T
 
 
-def _firsts(vertices: IntArray, size: int) -> IntArray:
-    """The positions at which a vertex first appears."""
+def _firsts(vertices: IntArray, size: int) -> NDArray[np.bool_]:
+    """True where a vertex first appears."""
     lateness = np.arange(len(vertices), 0, -1, dtype=np.int32)
     earliest = np.zeros(size, np.int32)
     np.maximum.at(earliest, vertices, lateness)
-    return np.flatnonzero(earliest[vertices] == lateness)
+    first: NDArray[np.bool_] = earliest[vertices] == lateness
+    return first
