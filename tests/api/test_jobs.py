@@ -28,7 +28,7 @@ def test_the_stream_shows_progress_and_ends_with_the_finished_job(service, remot
 
 
 def test_a_cancelled_job_resumes_without_a_body_and_its_trace_gives_its_estimate(service, remote, tmp_path):
-    job_id = service.submit({"source": remote.source(requests_per_second=300), "start": "0"})["id"]
+    job_id = service.submit({"source": remote.source(requests_per_second=300), "start": "0", "seed": 1})["id"]
     service.wait(job_id, lambda job: job["status"] == "running" and job["progress"]["requests"] > 20)
     problem_of(service.http.post(f"/jobs/{job_id}/resume"), 409)
     assert service.http.post(f"/jobs/{job_id}/cancel").status_code == 200

@@ -120,7 +120,7 @@ def test_a_one_way_source_fails_and_shows_no_estimate(service, stack):
 def test_a_trace_recomputes_to_the_job_s_result(service, server, graph, tmp_path):
     service.add_worker()
     for source in (server.source(), upload(service, graph, tmp_path)[0]):
-        job = service.finished(service.submit(source, start="0", precision=0.2).id)
+        job = service.finished(service.submit(source, start="0", precision=0.2, seed=1).id)
         again = recompute(Trace.model_validate_json("".join(service.trace(job.id))))
         assert (again.vertices, again.edges, again.verdict) == (job.result.vertices, job.result.edges, "converged")
 
