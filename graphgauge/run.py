@@ -125,8 +125,6 @@ class Run:
             self.stopped = "budget"
         except Wait as wait:
             self.waiting = Waiting(reason=str(wait), until=datetime.fromtimestamp(wait.until, UTC))
-        if self.stopped and isinstance(self.atlas, CrawledAtlas):
-            self.atlas.check_two_way(final=True)
 
     async def drain(self) -> None:
         """Wait for the requests in flight, so that the next `save` holds everything that was paid for."""
@@ -150,7 +148,12 @@ class Run:
         )
 
     def result(self, reason: StopReason) -> Result:
-        """What the run shows now. It takes arithmetic, so keep it off an event loop; the run can go on after."""
+        """What the run shows now. It takes arithmetic, so keep it off an event loop; the run can go on after.
+
+        Raises `SourceError` if the source looks one-way, whatever ended the run.
+        """
+        if isinstance(self.atlas, CrawledAtlas):
+            self.atlas.check_two_way(final=True)
         if self.method and self.atlas:
             findings, seen, skipped = self.method.conclude(reason), self.atlas.seen(), self.atlas.skipped
         else:

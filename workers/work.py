@@ -11,7 +11,6 @@ from graphgauge.job import JobSpec, Problem, Status
 from graphgauge.oracles.base import FreeOracle, Oracle
 from graphgauge.result import Progress, Quantities, Result, StopReason
 from graphgauge.run import Run
-from graphgauge.walks.crawled import CrawledAtlas
 from workers.crawl import Crawl
 from workers.errors import StoreUnavailable
 from workers.gate import SharedGate
@@ -85,8 +84,6 @@ class Work:
     def _result(self, reason: StopReason, error: GaugeError | None) -> Result:
         """Raises the error that discredits the walks, if there is one."""
         atlas = self.run.atlas
-        if isinstance(atlas, CrawledAtlas):
-            atlas.check_two_way(final=True)
         # A source that fails leaves earlier steps valid. A method that refuses the graph does not, and nor does
         # a start that turned out to have no neighbor.
         if error and (not isinstance(error, SourceError) or (atlas and atlas.exhausted)):
