@@ -31,12 +31,15 @@ WATCHFUL_FOR = 100
 BRIEF, FALSE_REFUSAL = 2, 1e-6
 """A source *wavers* if it takes back a refusal from a streak so brief that it was no ban: one of its servers or tokens
 is bad. From then on a refusal is asked for until so many false ones in a row have this chance."""
+PATIENCE = 30.0
+"""Seconds before a vertex that keeps failing has its last tries. Once that has been in vain, no other is waited for."""
 
 
 def is_refusal(question: Question, listing: Listing) -> bool:
     if isinstance(question, CountsOf) and not listing.unreadable:
         return listing.hints is None or not any(listing.hints)
-    return listing.unreadable != "too_long" and not len(listing.neighbors)
+    given_up = listing.unreadable == "too_long" and listing.cut_after is None  # by us, and not by the source
+    return not given_up and not len(listing.neighbors)
 
 
 def stopped_working(refusal: Listing) -> SourceError:
@@ -86,6 +89,12 @@ class BanCheck:
         streak = len(self._streak)
         unlikely = streak >= FEWEST_FOR_ALARM << self._false_alarms and self._chance(None) <= ALARMING
         return unlikely or streak >= MOST_FOR_ALARM
+
+    @property
+    def patient_until(self) -> float:
+        """By the clock: when the suspects that have their last tries may be asked again."""
+        last = (self.held[each] for each in self.to_ask_again if self.held[each].asked_again)
+        return max(((each.passage.gave_up_at or 0) + PATIENCE for each in last if self._may_recover(each)), default=0)
 
     def next_control(self, tries: int) -> Question:
         """A cheap question that was answered well. Each try has another, in case an account has closed since."""
@@ -191,7 +200,11 @@ class BanCheck:
                 self.note_confirmed(question, held.listing)
             ready = [question for question, held in self.held.items() if held.passage.answered < self._worked_at]
             times = self._times_to_ask_again()
-            suspects = [each for each in ready if self.held[each].suspect and self.held[each].asked_again < times]
+            suspects = [
+                each
+                for each in ready
+                if (held := self.held[each]).suspect and held.asked_again < max(times, 2 * self._may_recover(held))
+            ]
             self.to_ask_again = {
                 each for each in suspects if times > 1 or self.held[each].listing.unreadable == "broken"
             }
@@ -199,6 +212,9 @@ class BanCheck:
             self._in_question = [question for question in ready if question not in self.to_ask_again]
             if not ready:
                 return
+
+    def _may_recover(self, held: Held) -> bool:
+        return held.passage.gave_up_at is not None and not self.broken
 
     def _ends_after_a_full_page(self, listing: Listing) -> bool:
         """As one list in a page's length does on a sound source, and every list that a lapse has cut."""

@@ -116,6 +116,8 @@ class Crawler:
             self.take_arrivals()
             if not self._missing and self._wanted.isdisjoint(self._check.held):
                 return True
+            if (until := self._check.patient_until) > self._paused_until:
+                self._paused_until, self._paused_for = until, "a few lists keep failing; they get a last try"
             if (pause := self._paused_until - time.monotonic()) > SHORT_WAIT and fetcher.idle:
                 raise Wait(pause, self._paused_for)
             if pause > 0 and fetcher.idle:
@@ -180,7 +182,7 @@ class Crawler:
             fetcher.only = ()
         else:
             fetcher.only = None if self._may_go_ahead() else self._wanted | check.to_ask_again
-            for question in check.to_ask_again:
+            for question in check.to_ask_again if time.monotonic() >= check.patient_until - 0.01 else ():
                 if fetcher.has_room and not fetcher.is_asking(question):
                     if key_of(question) not in fetcher.pages:
                         self._keep_sound_pages(question, check.held[question].passage, fetcher.tick())

@@ -47,6 +47,8 @@ class Passage:
     first_sent: int = 0
     last_sent: int = 0
     answered: int = 0
+    gave_up_at: float | None = None
+    """By the clock, where requests kept failing in a way that may pass."""
 
     def pages_before(self, tick: int) -> list[Any]:
         return self.pages[: len(self.pages) - sum(sent >= tick for sent in self.sent)]
@@ -224,7 +226,10 @@ class Fetcher:
             else:
                 listing = (await self.oracle.neighbors(question, meter)).cleaned(question)
         except _KeepsFailing as failure:
-            listing = Listing(unreadable="broken", cause=str(failure))
+            # One reply may have been a redirect, or the out-list.
+            part_way = len(meter.passage.pages) > 1
+            listing = Listing(unreadable="broken", cause=str(failure), cut_after=0 if part_way else None)
+            meter.passage.gave_up_at = time.monotonic()
         self.keep_pages(meter.key, [])
         meter.passage.answered = self.tick()
         self.passages[name] = meter.passage

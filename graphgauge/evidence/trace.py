@@ -30,6 +30,7 @@ class TracedReply(BaseModel):
     hints: list[float | None] | None = None
     unreadable: Unreadable | None = None
     total: int | None = None
+    cut_after: int | None = None
     both_ways: list[bool] | None = None
     wavered: int | None = None
     fetched_at: int | None = None

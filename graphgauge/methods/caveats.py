@@ -1,9 +1,11 @@
-"""What the replies show against any method's findings: that lists are cut, or that refusals may be false."""
+"""What the replies show against any method's findings: that lists are cut or failed, or that refusals may be false."""
 
+import math
 from itertools import groupby
 
+from graphgauge.methods.left_out import Allowance, for_cut_hubs, for_failures
 from graphgauge.methods.one_way import NEGLIGIBLE, too_one_way
-from graphgauge.schema.findings import Findings, Quantities
+from graphgauge.schema.findings import Findings, Interval, Quantities
 from graphgauge.walks.crawled import CrawledGraph
 from graphgauge.walks.known_graph import KnownGraph
 
@@ -14,31 +16,70 @@ ROUND = 50
 
 
 def with_caveats(findings: Findings, known: KnownGraph, precision: float) -> Findings:
-    objection = _objection(findings, known)
+    hubs = for_cut_hubs(findings, known)
+    objection = _objection(findings, known) or (hubs and _too_much(hubs, findings, precision))
     if findings.verdict == "lower_bound":
         if findings.attributes and (doubt := objection or _cut_too_short(known, precision)):
             return findings.model_copy(update={"reasons": [doubt, findings.reasons[0]], "attributes": {}})
         return findings.model_copy(update={"reasons": [objection, *findings.reasons]}) if objection else findings
     if objection:
         return _as_lower_bound(findings, known, objection)
+    caps = _for_caps(findings, known)
+    if caps and (known.exhausted or _outweighs(caps, findings, precision)):
+        return _as_lower_bound(findings, known, f"{caps.cause}.")
+    for allowance in filter(None, (caps, hubs, for_failures(findings, known))):
+        findings = _widened(findings, allowance, precision)
+    return findings
+
+
+def _for_caps(findings: Findings, known: KnownGraph) -> Allowance | None:
     cap, unserved = _cut_off(known)
     if not (unserved and findings.edges and findings.edges.high):
-        return findings
+        return None
     # An entry that is cut off is found from its other end once that is read, and is then counted already.
     share_read = 1 if known.exhausted else min(1, known.volume / (2 * findings.edges.figure))
     if (unknown := round(unserved - known.skipped.one_way_edges / share_read)) <= 0:
-        return findings
+        return None
     cause = (
         f"The source serves at most {cap:,} entries of a list, and states {unserved:,} more. Up to {unknown:,} of "
         "those may be vertices and edges that no other list shows"
     )
-    sizes = {name: found for name in ("vertices", "edges") if (found := getattr(findings, name))}
-    if known.exhausted or any(unknown > precision * found.figure for found in sizes.values()):
-        return _as_lower_bound(findings, known, f"{cause}.")
-    wider = {name: found.model_copy(update={"high": found.high + unknown}) for name, found in sizes.items()}
-    met = all((found.high - found.low) / 2 <= precision * found.figure for found in wider.values())
-    reasons = [*findings.reasons, f"{cause}; the upper ends allow for that."]
-    return findings.model_copy(update=wider | {"reasons": reasons, "verdict": findings.verdict if met else "imprecise"})
+    return Allowance(unknown, unknown, cause)
+
+
+def _sizes(findings: Findings, allowance: Allowance) -> dict[str, tuple[Interval, float]]:
+    names = ("vertices", "edges")
+    return {name: (found, getattr(allowance, name)) for name in names if (found := getattr(findings, name))}
+
+
+def _outweighs(allowance: Allowance, findings: Findings, precision: float) -> bool:
+    sizes = _sizes(findings, allowance).values()
+    return not sizes or any(more > precision * found.figure for found, more in sizes)
+
+
+def _too_much(hubs: Allowance, findings: Findings, precision: float) -> str | None:
+    if not _outweighs(hubs, findings, precision):
+        return None
+    return (
+        f"{hubs.cause}, and a large part of the network may lie behind them. To measure it without its hubs, set "
+        "`max_neighbors` below the depth that the source serves."
+    )
+
+
+def _widened(findings: Findings, allowance: Allowance, precision: float) -> Findings:
+    sizes = {name: each for name, each in _sizes(findings, allowance).items() if each[0].high is not None}
+    wider = {
+        name: found.model_copy(update={"high": math.ceil((found.high or 0) + more)})
+        for name, (found, more) in sizes.items()
+    }
+    met = all(((found.high or 0) - found.low) / 2 <= precision * found.figure for found in wider.values())
+    if len(sizes) == 2 and (mean := findings.mean_degree) and mean.high:
+        fewer, greater = (1 + more / max(found.figure, 1) for found, more in sizes.values())
+        ends = {"low": math.floor(1e3 * mean.low / fewer) / 1e3, "high": math.ceil(1e3 * mean.high * greater) / 1e3}
+        wider["mean_degree"] = mean.model_copy(update=ends)
+    verdict = "converged" if met and findings.verdict != "imprecise" else "imprecise"
+    reasons = [*findings.reasons, f"{allowance.cause}; the upper ends allow for that."]
+    return findings.model_copy(update=wider | {"reasons": reasons, "verdict": verdict})
 
 
 def _objection(findings: Findings, known: KnownGraph) -> str | None:

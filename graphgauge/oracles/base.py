@@ -27,7 +27,7 @@ REMOTE_BUDGET = 50_000
 
 Page = TypeVar("Page")
 Unreadable = Literal["private", "missing", "hidden", "too_long", "broken"]
-"""``broken``: the source answers for this vertex with an error, or cannot serve its list to the end."""
+"""``too_long``: for the job's own limit, or for the source's. ``broken``: it answers for this vertex with an error."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +51,8 @@ class Listing:
     """Whether a reply that listed nothing ended the list, or one direction of it. A ban can look like that."""
     total: int | None = None
     """The length that the source states for the whole list. It may count entries that are never served."""
+    cut_after: int | None = None
+    """Of an unreadable list that the source began to serve: how many entries are known to have come."""
     wavered: int | None = None
     """Set by the driver on a list that was refused a moment before: how many refusals it had believed by then."""
     fetched_at: int | None = None
@@ -59,6 +61,12 @@ class Listing:
     """For each attribute that entries carry, each neighbor's value."""
     both_ways: Sequence[bool] | None = None
     """Where the list joins an out-list and an in-list: whether each neighbor is on both."""
+
+    @classmethod
+    def cut_short(cls, served: int, total: float | None, cause: str = "") -> Self:
+        """A list that the source refuses part-way. Its first page came, so it is neither private nor missing."""
+        cause = f"It cannot be read past {served:,} entries. {cause}".strip()
+        return cls(unreadable="too_long", cut_after=served, total=round(total) if total else None, cause=cause)
 
     def cleaned(self, vertex: str) -> Self:
         """Without repeats and without the vertex itself, in the source's order."""

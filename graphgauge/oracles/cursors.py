@@ -63,7 +63,10 @@ class CursorPagesOracle(FunctionOracle):
                     field="source",
                 )
             used.add(cursor)
-        return Listing(unreadable="private")
+        if not pages:
+            return Listing(unreadable="private")
+        stated = (await self.counts([vertex], meter))[0] if self._counts else None
+        return Listing.cut_short(sum(len(page.neighbors) for page in pages), stated)
 
     async def counts(self, vertices: Sequence[str], meter: Meter) -> Sequence[float | None]:
         return await meter.request(partial(self._look_up, vertices))

@@ -10,7 +10,7 @@ from graphgauge.errors import InputError
 from graphgauge.oracles.base import Access, Listing, Meter
 from graphgauge.oracles.fields import joined
 from graphgauge.oracles.function import Entries, FunctionOracle, listing_of
-from graphgauge.walks.list_ends import is_last, refuse_a_repeat
+from graphgauge.walks.list_ends import is_last, refusal_in, refuse_a_repeat
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +43,11 @@ class NumberedPagesOracle(FunctionOracle):
         return listing_of(reply[0], total=reply[1])
 
     async def neighbors(self, vertex: str, meter: Meter) -> Listing:
-        pages = []
+        pages: list[Listing] = []
         before = Listing()
         for number in count():
             if (page := await self.page(vertex, 0, number, meter)).unreadable:
-                return page
+                return refusal_in([[*pages, page]], self._size) or joined(pages, ends_empty=True)
             refuse_a_repeat(page, before)
             pages.append(page)
             if is_last(page, number, self._size, after_an_empty_one=not len(before.neighbors)):

@@ -65,7 +65,7 @@ class Skipped(BaseModel):
     private: int = 0
     missing: int = 0
     hidden: int = Field(0, description="Listed by a neighbor, but answered with an empty list.")
-    too_long: int = 0
+    too_long: int = Field(0, description="Longer than `max_neighbors`, or than the source will serve.")
     behind_cut: BehindCut | None = Field(None, description="Null unless the source states the lengths of those lists.")
     broken: int = Field(0, description="Answered with an error every time, while other vertices worked.")
     broken_vertices: list[str] = Field([], description="The first hundred of those.")

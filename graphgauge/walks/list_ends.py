@@ -4,6 +4,7 @@ A list has so many *slots*: a page's size on each page but the last. The entries
 filtered page leaves the others empty. A walk needs every entry to have a slot, and not too many slots to be empty.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -33,6 +34,19 @@ def is_last(page: Listing, number: int, size: int, *, after_an_empty_one: bool) 
     if not number:
         return not _goes_on(page, size)
     return after_an_empty_one or number * size >= (page.total or 0) or bool(page.unreadable)
+
+
+def refusal_in(lists: list[list[Listing]], size: int) -> Listing | None:
+    """Why a vertex cannot be read, from each side's pages up to its last. Some sources refuse a page past the end."""
+    lists = [pages for pages in lists if pages]
+    if refused := [pages[0] for pages in lists if pages[0].unreadable]:
+        return refused[0]
+    stated = [pages[0].total or math.inf for pages in lists]
+    for pages, total in zip(lists, stated, strict=True):
+        if pages[-1].unreadable and (len(pages) - 1) * size < total:
+            served = sum(len(page.neighbors) for each in lists for page in each)
+            return Listing.cut_short(served, None if math.inf in stated else sum(stated), pages[-1].cause)
+    return None
 
 
 def refuse_a_repeat(page: Listing, earlier: Listing) -> None:

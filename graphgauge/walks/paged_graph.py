@@ -14,7 +14,7 @@ from graphgauge.schema.findings import Seen
 from graphgauge.walks.crawled import BYTES_AN_ARC, CrawledGraph
 from graphgauge.walks.ids import with_room
 from graphgauge.walks.known_graph import IntArray
-from graphgauge.walks.list_ends import is_last, slots_of
+from graphgauge.walks.list_ends import is_last, refusal_in, slots_of
 
 Page = PageOf[int]
 
@@ -170,12 +170,11 @@ class PagedGraph(CrawledGraph):
         """Make a whole list of the vertex's pages, if they are all read. It costs no request."""
         if self.read.item(vertex) or self.pages_due(vertex):
             return bool(self.read[vertex])
-        pages = [
-            self.replies[PageOf(vertex, side, number)]
+        lists = [
+            [self.replies[PageOf(vertex, side, number)] for number in range(self._first_unread.pop((vertex, side), 0))]
             for side in range(self.access.sides)
-            for number in range(self._first_unread.pop((vertex, side), 0))
         ]
-        refusal = next((page for page in pages if page.unreadable), None)
+        pages, refusal = [page for each in lists for page in each], refusal_in(lists, self.page_size)
         named = np.concatenate([np.asarray(page.neighbors, np.int32) for page in pages])
         _, firsts, sides = np.unique(named[:0] if refusal else named, return_index=True, return_counts=True)
         named, both_ways = named[np.sort(firsts)], sides[firsts.argsort()] > 1 if self.access.sides == 2 else None

@@ -163,13 +163,14 @@ def test_a_refusal_is_reported_with_its_cause_and_costs_the_job_one_vertex(
         found, result = listing(server.source(), "7", proven="1"), crawl(server.source())
     assert (found.unreadable, found.blames_credential) == (unreadable, blames_credential)
     assert re.search(words, found.cause)
-    assert (exact(result), getattr(result.skipped, unreadable)) == (truth(graph, without=[7]), 1)
+    assert (result.vertices.estimate, result.edges.estimate) == truth(graph, without=[7])
+    assert (getattr(result.skipped, unreadable), result.verdict == "exact") == (1, unreadable != "broken")
 
 
 @pytest.mark.parametrize(
-    "beyond", [Reply({"error": "too deep"}, 400), Reply(b"", 404), Reply(b"", 502), "the same page again"]
+    "beyond", [*(Reply({"error": "too deep"}, status) for status in (400, 403, 404, 502)), "the same page again"]
 )
-def test_a_list_that_cannot_be_paged_past_some_depth_is_set_aside(beyond, no_backoff):
+def test_a_list_that_cannot_be_paged_past_some_depth_gives_a_lower_bound(beyond, no_backoff):
     def cap(request):
         if int(request.query.get("cursor", 0)) < 20:
             return None
@@ -178,7 +179,21 @@ def test_a_list_that_cannot_be_paged_past_some_depth_is_set_aside(beyond, no_bac
 
     with PagedServer(graph := network(hub=30), intercept=cap) as server:
         result = crawl(server.source(limit=5), "39")
-    assert (exact(result), result.skipped.broken) == (truth(graph, 39, without=[0]), 1)
+    assert (result.vertices.low, result.edges.low) == truth(graph, 39, without=[0])
+    assert (result.verdict, result.skipped.too_long + result.skipped.broken) == ("lower_bound", 1)
+    assert "refused 1 of the lists part-way" in result.reasons[0]
+
+
+def test_the_count_of_a_list_that_is_refused_part_way_says_what_lies_behind_it():
+    def answer(request):
+        if request.path.startswith("/count/"):
+            return Reply({"n": graph.degree(int(request.path.removeprefix("/count/")))})
+        return Reply({"error": "too deep"}, 403) if int(request.query.get("cursor", 0)) >= 20 else None
+
+    with PagedServer(graph := network(hub=30), intercept=answer) as server:
+        result = crawl(server.source(limit=5, counts={"url": server.url + "/count/{vertex}", "value": "n"}), "39")
+    assert (result.verdict, result.skipped.private, result.skipped.too_long) == ("lower_bound", 0, 1)
+    assert result.edges.low + result.skipped.behind_cut.edges == graph.size()
 
 
 @pytest.mark.parametrize("status", [400, 403, 500, None])

@@ -1,6 +1,7 @@
 """Through the real driver, on a simulated clock."""
 
 import random
+import time
 from dataclasses import replace
 from functools import cache, partial
 from itertools import count
@@ -84,7 +85,10 @@ def test_no_mixture_of_faults_gives_a_wrong_exact_count_and_intervals_hold(tmp_p
         source = mixture(seed)
         result = to_the_end(source, tmp_path / str(seed), seed)
         held = holds(result, source.truth(0))
-        if result.verdict in ("converged", "imprecise"):
+        counted = result.stop_reason == "exhausted" and not result.skipped.one_way_edges
+        if counted and result.verdict != "lower_bound":
+            wrong += [seed] * ((result.vertices.estimate, result.edges.estimate) != source.truth(0))
+        elif result.verdict in ("converged", "imprecise"):
             intervals += held
         elif not all(held):
             wrong.append(seed)
@@ -125,10 +129,32 @@ def test_on_a_sound_source_with_many_private_accounts_the_checks_add_under_three
 def test_a_vertex_that_always_fails_is_set_aside_and_named_within_a_minute():
     source = Misbehaving(network(120), broken={7})
     result, seconds = simulate(estimate_async(source, 0, seed=1))
-    assert (result.verdict, result.vertices.estimate, result.edges.estimate) == ("exact", *source.truth(0))
+    assert (result.vertices.estimate, result.edges.estimate) == source.truth(0)
+    assert result.verdict != "exact"
+    assert all(holds(result, (120, network(120).size())))
     assert (result.skipped.broken, result.skipped.broken_vertices) == (1, ["7"])
     assert "Set aside    7" in str(result)
     assert seconds < 60
+
+
+@pytest.mark.parametrize(("seconds", "waited_out"), [(10, True), (30, True), (600, False)])
+def test_an_outage_of_a_few_accounts_is_waited_out_or_leaves_no_exact_count(seconds, waited_out):
+    class Recovering(Misbehaving):
+        async def _serve(self, vertex, offset):
+            self.broken = {50, 70, 90} if time.monotonic() < seconds else set()
+            return await super()._serve(vertex, offset)
+
+    result = measure(Recovering(network(120)))
+    assert (result.verdict == "exact", result.skipped.broken) == (waited_out, 0 if waited_out else 3)
+    assert all(holds(result, (120, network(120).size())))
+
+
+def test_the_intervals_allow_for_hubs_that_always_fail():
+    graph = network(5_000)
+    hubs = set(sorted(graph, key=graph.degree)[-12:]) - {100}
+    results = [measure(Misbehaving(graph, rate=4, broken=hubs), 100, seed) for seed in range(4)]
+    assert all("kept failing" in result.reasons[-1] for result in results)
+    assert all(result.edges.high > graph.size() for result in results)
 
 
 def test_a_source_that_fails_for_many_vertices_stops_and_sets_none_of_the_rest_aside():

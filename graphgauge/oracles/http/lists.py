@@ -34,10 +34,12 @@ class ListReader:
         reading, stated, pages = Reading(self._spec.paging.first_place), None, []
         while True:
             page = await self._page(vertex, reading, meter)
-            if "unreadable" in page and reading.pages:
-                page = await self._after_refusal(vertex, reading, page, meter)
-            if "unreadable" in page:
+            if "unreadable" in page and not reading.pages:
                 return refusal(page)
+            if "unreadable" in page:
+                if isinstance(second_try := await self._after_refusal(vertex, reading, page, stated, meter), Listing):
+                    return second_try
+                page = second_try
             self._note(reading, page)
             reading.take(page)
             pages.append(Listing(page["ids"], values=page.get("values")))
@@ -70,20 +72,21 @@ class ListReader:
             question = replace(question, later_pages=self._later_pages, on_refusal=on_refusal)
         return await self._endpoint.get(question, self._pager.request(vertex, reading.place), meter)
 
-    async def _after_refusal(self, vertex: str, reading: Reading, page: Page, meter: Meter) -> Page:
-        """The first page shows whether the refusal of a later one was about the whole list, or a ban."""
+    async def _after_refusal(
+        self, vertex: str, reading: Reading, page: Page, stated: int | None, meter: Meter
+    ) -> Page | Listing:
+        """The later page after all, or why there is no list. The first page shows whether all of it is refused now."""
         paging = self._spec.paging
         open_ended = paging.is_numbered and not (paging.total or paging.total_header or paging.more)
         if open_ended and page["unreadable"] == "missing":
             return {"ids": []}  # some APIs answer 404 for the page after the last
-        first = await self._page(vertex, Reading(paging.first_place), meter)
-        if "unreadable" in first:
-            return first
-        page = await self._page(vertex, reading, meter, last_try=True)
-        if "unreadable" in page:
-            cause = f"It cannot be read past {reading.entries:,} entries. {page.get('cause', '')}".strip()
-            return page | {"unreadable": "broken", "cause": cause}
-        return page
+        if "unreadable" in (first := await self._page(vertex, Reading(paging.first_place), meter)):
+            return refusal(first)
+        if "unreadable" not in (page := await self._page(vertex, reading, meter, last_try=True)):
+            return page
+        if self._count and not stated:
+            stated = whole_number(await self._count.read(vertex, meter))
+        return Listing.cut_short(reading.entries, stated, page.get("cause", ""))
 
     def _blame_paging(self, vertex: str, reading: Reading, cause: str) -> None:
         if not self._later_pages.have_worked:

@@ -75,6 +75,8 @@ class HttpOracle(Oracle):
         listing = await self._read(self._lists, vertex, meter)
         if name := await self._other_name(vertex, listing, meter):
             listing = await self._read(self._lists_by_name, name, meter)
+        if listing.cut_after is not None and not listing.total and self._counts and meter.proven:
+            listing = replace(listing, total=round((await self.counts([vertex], meter))[0] or 0) or None)
         return self._reported(listing, meter)
 
     async def page(self, vertex: str, side: int, number: int, meter: Meter) -> Listing:
@@ -133,7 +135,7 @@ class HttpOracle(Oracle):
 
     def _reported(self, listing: Listing, meter: Meter) -> Listing:
         """A list that cannot be read to its end is an error if it is the start's."""
-        if listing.unreadable == "broken" and meter.proven is None:
+        if (listing.unreadable == "broken" or listing.cut_after is not None) and meter.proven is None:
             raise InputError(
                 f"The start cannot be read. {listing.cause}. Check `paging`, or start from a shorter list.",
                 field="start",
@@ -153,6 +155,8 @@ class HttpOracle(Oracle):
         """A vertex is readable only if all of its lists are."""
         mutual = self._api.direction == "mutual"
         outgoing = await lists[0].read(vertex, meter)
+        if len(lists) > 1 and outgoing.cut_after is not None:
+            return replace(outgoing, total=None)  # the other list's length is not known
         if len(lists) == 1 or outgoing.unreadable or (mutual and not len(outgoing.neighbors)):
             return outgoing
         incoming = await lists[1].read(vertex, meter)
@@ -160,7 +164,8 @@ class HttpOracle(Oracle):
         if incoming.total is not None:
             total = incoming.total + (len(outgoing.neighbors) if outgoing.total is None else outgoing.total)
         if incoming.unreadable:
-            return replace(incoming, total=total)
+            served = None if incoming.cut_after is None else incoming.cut_after + len(outgoing.neighbors)
+            return replace(incoming, total=total, cut_after=served)
         return _of_both(outgoing, incoming, mutual=mutual)
 
 
