@@ -83,7 +83,6 @@ class Run:
         assert plan.seed is not None
         self.plan, self.oracle, self.source = plan, oracle, source | oracle.facts()
         self.free = isinstance(oracle, FreeOracle)
-        self.crawler = Crawler(Fetcher(oracle, limiter), plan.max_requests, saving=saving)
         self.state = RunState(started_at=datetime.now(UTC))
         self.known: KnownGraph | None = None
         self.method: Method | None = None
@@ -100,6 +99,7 @@ class Run:
             max_requests=plan.max_requests,
             walkers=walkers_for(oracle),
         )
+        self.crawler = Crawler(Fetcher(oracle, limiter), plan.max_requests, self._goal.reserve, saving=saving)
         self._values = oracle.choose_attributes(plan.attributes if plan.method.name == "auto" else {}) or Values()
         if plan.share_precision and not self._values.asked:
             raise InputError("share_precision: there is no share to be precise. Name `attributes`.", field="attributes")
@@ -257,9 +257,7 @@ class Run:
             needs = self._needed.tolist() if isinstance(self._needed, np.ndarray) else self._needed
             if not needs:
                 await asyncio.sleep(0)
-            elif not await self.crawler.gather(
-                needs, lambda pressing: method.ahead(pressing=pressing), deadline - time.monotonic()
-            ):
+            elif not await self.crawler.gather(needs, method, deadline - time.monotonic()):
                 return
             self._take_batch()
             if known.exhausted and known.members == 1:
@@ -287,12 +285,11 @@ class Run:
         return not self.stopped
 
     def _take_batch(self) -> None:
-        known = self.known
-        assert known is not None
-        if not self.free and sum(self.crawler.known.replies[need].pages for need in self._needed) > self._goal.room(
-            known
-        ):
-            raise BudgetSpent
+        if not self.free:
+            known = self.crawler.known
+            room = self._goal.room(known, with_checks=any(map(known.looks_like_a_ban, self._needed)))
+            if sum(known.replies[need].pages for need in self._needed) > room:
+                raise BudgetSpent
         self._enter(self._needed)
         self._needed = []
 

@@ -25,6 +25,10 @@ CHECKS_SHARE, FREE_CHECKS = 0.015, 2
 """Refusals that are merely unlikely are asked again only while all checks stay within this share of the replies."""
 MOST_SUSPECTS_ASKED = 6
 """Of those that one good reply would confirm. A ban leaves many, and any one of them shows it."""
+KEPT_FOR_CONTROLS = 8
+"""Of the reserve. With no more left, only the suspects of an alarming streak are asked again."""
+DOUBTFUL_PAGES = 3
+"""Of a doubted list, the last requests are made again: a ban may have ended one direction, and then the other."""
 CONTROLS_KEPT = 8
 WATCHFUL_FOR = 100
 """Replies after a ban was found, during which every refusal is a suspect."""
@@ -63,13 +67,16 @@ class Held:
     listing: Listing
     passage: Passage
     suspect: bool = False
+    alarming: bool = False
     asked_again: int = 0
     streak: list[Question] = field(default_factory=list)
     wording: str = ""
 
 
 class BanCheck:
-    def __init__(self) -> None:
+    def __init__(self, reserve: float) -> None:
+        self.reserve = reserve
+        """The requests that are left for checks. Only strong signs of a ban may overdraw it."""
         self.held: dict[Question, Held] = {}
         self.to_ask_again: set[Question] = set()
         self.replies = self.broken = 0
@@ -120,9 +127,12 @@ class BanCheck:
         self._streak.append(question)
         if len(self._streak) > 1 and self._chance(None) <= VERY_UNLIKELY:
             self._checks += sum(not self.held[each].suspect for each in self._streak if each in self.held)
+            alarming = self.alarmed
             for each in self._streak:
                 if each in self.held:
                     self.held[each].suspect = True
+                    self.held[each].alarming |= alarming
+        spare = self.reserve > KEPT_FOR_CONTROLS + MOST_SUSPECTS_ASKED
         affordable = self._checks < FREE_CHECKS + CHECKS_SHARE * self.replies
         spot_check = self._checks < FREE_CHECKS + CHECKS_SHARE / 3 * self.replies
         watchful = self.replies < self._watchful_until or self._times_to_ask_again() > 1
@@ -133,7 +143,7 @@ class BanCheck:
         )
         if watchful or new_kind or listing.unreadable == "broken" or not passage.last_sent:
             held.suspect = True
-        elif not held.suspect and (spot_check or (affordable and self._chance(held.wording) <= UNLIKELY)):
+        elif spare and not held.suspect and (spot_check or (affordable and self._chance(held.wording) <= UNLIKELY)):
             held.suspect = True
             self._checks += 1
 
@@ -208,10 +218,20 @@ class BanCheck:
             self.to_ask_again = {
                 each for each in suspects if times > 1 or self.held[each].listing.unreadable == "broken"
             }
-            self.to_ask_again.update(suspects[:: -(-len(suspects) // MOST_SUSPECTS_ASKED) or 1])
+            self.to_ask_again.update(self._affordable(suspects))
             self._in_question = [question for question in ready if question not in self.to_ask_again]
             if not ready:
                 return
+
+    def _affordable(self, suspects: list[Question]) -> list[Question]:
+        price = max((min(self.held[each].listing.pages, DOUBTFUL_PAGES) for each in suspects), default=1)
+        most = int(min(MOST_SUSPECTS_ASKED, (self.reserve - KEPT_FOR_CONTROLS) / price))
+        if self._failed_at:  # the source is not sound, so the budget's end is a matter of timing anyway
+            most = MOST_SUSPECTS_ASKED
+        elif most < 1:
+            suspects = [each for each in suspects if self.held[each].alarming]
+            most = 2
+        return suspects[:: -(-len(suspects) // most) or 1]
 
     def _may_recover(self, held: Held) -> bool:
         return held.passage.gave_up_at is not None and not self.broken

@@ -3,9 +3,10 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from itertools import islice
+from typing import Any, Protocol
 
-from graphgauge.crawl.ban_check import BanCheck, Held, is_refusal, stopped_working
+from graphgauge.crawl.ban_check import DOUBTFUL_PAGES, BanCheck, Held, is_refusal, stopped_working
 from graphgauge.crawl.fetcher import CONTROL, Fetcher, Passage, key_of
 from graphgauge.crawl.limiter import SHORT_WAIT, Wait
 from graphgauge.errors import SourceError
@@ -19,28 +20,35 @@ FIRST_PAUSE, TRIES, TRIES_WITH_A_REFUSED_TOKEN = 0.5, 5, 3
 """Seconds before a control is tried again, doubling; and the refused controls in a row that stop a job."""
 FAILURES_FOR_ALARM = 12
 TICKS_A_REQUEST = 3
-DOUBTFUL_PAGES = 3
-"""Of a withdrawn list, the last requests are made again: a ban may have ended one direction, and then the other."""
 MOST_BROKEN, MOST_BROKEN_SHARE = 10, 0.05
 """Past both, the fault is not with a few odd vertices but with the source, or with how it was described."""
 AHEAD_SHARE = 0.5
 """Of what the lists read have left of the budget, the most that unread ones may have cost."""
+LAST_CHECKS = 6
+"""Requests of the budget that nothing is fetched ahead with: they confirm the last batch."""
 
-Ahead = Callable[[bool], Iterable[Need]]
-"""See `Method.ahead`."""
+
+class Ahead(Protocol):
+    """See `Method`."""
+
+    def ahead(self, *, pressing: bool) -> Iterable[Need]: ...
+
+    def up_next(self) -> Iterable[Need]: ...
 
 
 class Crawler:
-    def __init__(self, fetcher: Fetcher, budget: int | None, *, saving: bool) -> None:
+    def __init__(self, fetcher: Fetcher, budget: int | None, reserve: float, *, saving: bool) -> None:
+        """`reserve` is the part of the budget for the ban check."""
         self.fetcher, self._budget = fetcher, budget
         self.on_withdrawal: Callable[[], None] = lambda: None
         self._known: CrawledGraph | None = None
-        self._check = BanCheck()
+        self._check = BanCheck(reserve)
         self._loaded: Saved | None = None
         self._unsaved: list[Reply] | None = [] if saving else None
         self._saved_pages: dict[str, tuple[list[Any], int]] = {}
         self._missing: dict[Question, None] = {}
         self._wanted: set[Question] = set()
+        self._in_place_of_control: set[Question] = set()
         self._paused_until, self._paused_for = 0.0, ""
         self._doubtful_since = 0
         self._lists_are_paged = False
@@ -110,7 +118,7 @@ class Crawler:
         known, fetcher, deadline = self.known, self.fetcher, time.monotonic() + seconds
         fetcher.proven = known.name(known.start)
         questions = [known.question(need) for need in needs]
-        self._wanted = set(questions)
+        self._wanted, self._in_place_of_control = set(questions), set()
         self._missing = {each: None for each, need in zip(questions, needs, strict=True) if need not in known.replies}
         while True:
             self.take_arrivals()
@@ -134,6 +142,8 @@ class Crawler:
         while fetcher.lists:
             question = next(iter(fetcher.lists))
             listing, passage = fetcher.lists.pop(question), fetcher.passages.pop(question)
+            if question == CONTROL or question in check.to_ask_again:
+                check.reserve -= len(passage.sent)
             if question == CONTROL:
                 self._take_control(listing, passage)
                 continue
@@ -181,17 +191,25 @@ class Crawler:
         if failing or check.alarmed:
             fetcher.only = ()
         else:
-            fetcher.only = None if self._may_go_ahead() else self._wanted | check.to_ask_again
+            may_press = self._budget is None or self._budget - fetcher.limiter.requests > LAST_CHECKS
+            if may_press and self._may_go_ahead():
+                fetcher.only = None
+            else:
+                fetcher.only = self._wanted | check.to_ask_again | (self._in_place_of_control if may_press else set())
             for question in check.to_ask_again if time.monotonic() >= check.patient_until - 0.01 else ():
                 if fetcher.has_room and not fetcher.is_asking(question):
                     if key_of(question) not in fetcher.pages:
                         self._keep_sound_pages(question, check.held[question].passage, fetcher.tick())
                     fetcher.ask(question)
             self._ask_while_there_is_room(lambda: self._missing)
-        if fetcher.only is None:
-            self._ask_while_there_is_room(lambda: self._unanswered(ahead(False)))
-            if fetcher.idle:
-                self._ask_while_there_is_room(lambda: self._unanswered(ahead(True)))
+            if fetcher.only is None:
+                self._ask_while_there_is_room(lambda: self._unanswered(ahead.ahead(pressing=False)))
+                if fetcher.idle:
+                    self._ask_while_there_is_room(lambda: self._unanswered(ahead.ahead(pressing=True)))
+            if fetcher.idle and may_press:
+                self._in_place_of_control = set(islice(self._unanswered(ahead.up_next()), 1))
+                fetcher.only = None
+                self._ask_while_there_is_room(lambda: self._in_place_of_control)
         if fetcher.idle and time.monotonic() >= self._paused_until - 0.01:
             fetcher.ask_control(
                 lambda: check.next_control(failures.get(REFUSED_CONTROLS, 0) + failures.get(CONTROL, 0))

@@ -18,7 +18,7 @@ from graphgauge.schema.findings import Findings, Outlook, StopReason
 from graphgauge.walks.known_graph import IntArray, KnownGraph
 from graphgauge.walks.visits import KeptVisits
 
-CHECKS_SHARE, CHECKS_AT_LEAST = 0.03, 10
+CHECKS_SHARE, CHECKS_AT_LEAST = 0.03, 12
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,16 +36,20 @@ class Goal:
     walkers: int = 2
     """How many requests should be in flight at once. It follows from the job's settings, never from its latency."""
 
-    def room(self, known: KnownGraph) -> float:
+    @property
+    def reserve(self) -> float:
+        """How many requests go to ruling out a ban depends on timing. So many are set aside for them, and the checks
+        keep to that, so that the place where a budget ends a run does not."""
+        return math.inf if self.max_requests is None else int(CHECKS_SHARE * self.max_requests) + CHECKS_AT_LEAST
+
+    def room(self, known: KnownGraph, *, with_checks: bool = False) -> float:
         """The requests that further replies may cost. The driver reads no batch that costs more.
 
-        How many requests go to ruling out a ban depends on timing. A fixed part is set aside for them, so that the
-        place where a budget ends a run does not.
+        The reserve is taken off once a reply has needed checks, or `with_checks` for a batch that has the first.
         """
         if self.max_requests is None:
             return math.inf
-        checks = int(CHECKS_SHARE * self.max_requests)
-        return self.max_requests - known.cost - known.needs_checks * (checks + min(checks, CHECKS_AT_LEAST))
+        return self.max_requests - known.cost - (known.needs_checks or with_checks) * self.reserve
 
 
 class Method(ABC):
@@ -73,6 +77,10 @@ class Method(ABC):
         It changes no outcome. It keeps to what is unlikely to be wasted, but goes a little further when `pressing`:
         the driver then needs some request to show that the source works.
         """
+        return ()
+
+    def up_next(self) -> Iterable[Need]:
+        """The same, whatever the budget says. Near its end even the first may go unused, but a control surely would."""
         return ()
 
     def rewind(self) -> None:  # noqa: B027 - only a method that looks ahead has something to forget

@@ -110,6 +110,10 @@ class CrawledGraph(KnownGraph):
                 self._list_owners[bisect_left(self._list_ends, self.first.item(need) + 1)] = None
             self.at_hand[need], self.degree[need] = False, 0
 
+    def looks_like_a_ban(self, need: Need) -> bool:
+        listing = self.replies[need]
+        return listing.ends_empty or not (self.degree.item(need) if isinstance(need, int) else len(listing.neighbors))
+
     def enter(self, needs: Sequence[Need]) -> None:
         """Read replies that are at hand, and unread."""
         for need in needs:
@@ -124,9 +128,7 @@ class CrawledGraph(KnownGraph):
                 named = self.neighbors(need) if isinstance(need, int) else np.asarray(listing.neighbors, np.int32)
                 self.values.note(named, listing.values or {}, self.size)
                 self.replies[need] = replace(listing, values=None)
-            self.needs_checks |= listing.ends_empty or not (
-                self.degree.item(need) if isinstance(need, int) else len(listing.neighbors)
-            )
+            self.needs_checks |= self.looks_like_a_ban(need)
             if isinstance(need, int):
                 self._enter_list(need, listing)
             else:

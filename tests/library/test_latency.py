@@ -1,6 +1,7 @@
 """Walkers that do not wait for each other, on a simulated clock."""
 
 import math
+import random
 
 import networkx as nx
 import pytest
@@ -60,6 +61,22 @@ def test_the_same_seed_gives_the_same_estimate_under_any_latency(options, served
     ]
     found = [result.model_dump(include={*Findings.model_fields, "steps", "seen", "skipped"}) for result in results]
     assert found[0] == found[1] == found[2]
+
+
+def test_with_private_accounts_any_budget_ends_at_one_step_under_any_latency():
+    graph, differing = nx.barabasi_albert_graph(1_000, 4, seed=1), []
+    for seed in range(40):
+        chance = random.Random(seed)
+        private = set(chance.sample(range(len(graph)), chance.choice([20, 100, 300, 500]))) - {101, *graph[101]}
+        served = {"private": private, "page": chance.choice([None, None, 10, 50]), "rate": chance.choice([1, 10, 50])}
+        options = {"precision": None, "max_requests": int(8 * 50 ** chance.random()), "seed": seed}
+        results = [
+            simulate(estimate_async(Misbehaving(graph, seed, **timing, **served), 101, **options))[0]
+            for timing in ({"latency": 0.001}, {"latency": chance.choice([0.3, 2]), "stalls": 0.05})
+        ]
+        found = [result.model_dump(include={*Findings.model_fields, "steps", "seen", "skipped"}) for result in results]
+        differing += [seed] * (found[0] != found[1])
+    assert differing == []
 
 
 @pytest.mark.parametrize("rate", [1, 1 / 60])

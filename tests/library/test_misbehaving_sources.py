@@ -112,6 +112,15 @@ def test_a_ban_stops_the_run_with_its_cause_at_little_cost_and_it_goes_on_afterw
     assert resumed.requests < expected.requests - 100
 
 
+@pytest.mark.parametrize("kind", ["private", "missing", "empty"])
+def test_a_brief_ban_is_found_within_a_small_budget_too(kind):
+    graph = network(40)
+    for seed in range(10):
+        source = Misbehaving(graph, seed, private=some(graph, 0.1, seed), bans=[(kind, 10 + 2 * seed, 16 + 2 * seed)])
+        result = measure(source, seed=seed, max_requests=100)
+        assert (result.verdict, result.vertices.estimate, result.edges.estimate) == ("exact", *source.truth(0))
+
+
 @pytest.mark.parametrize(("size", "rate"), [(1_000, 1), (5_000, 50)])
 def test_on_a_sound_source_with_many_private_accounts_the_checks_add_under_three_percent(size, rate):
     graph, asked = network(size), []

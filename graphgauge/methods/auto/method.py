@@ -18,7 +18,7 @@ from graphgauge.methods.auto.prices import Prices, prices_on
 from graphgauge.methods.auto.probing import Probing, ProbingState
 from graphgauge.methods.auto.starts import compared
 from graphgauge.methods.auto.sweep import BATCH, Sweep
-from graphgauge.methods.base import Goal, Method
+from graphgauge.methods.base import CHECKS_AT_LEAST, Goal, Method
 from graphgauge.methods.one_way import allowed_for_one_way
 from graphgauge.schema.findings import Findings, Outlook, Starts, StopReason, Verdict
 from graphgauge.walks.known_graph import IntArray, KnownGraph
@@ -108,25 +108,27 @@ class Auto(Method):
 
     def ahead(self, *, pressing: bool) -> Iterable[Need]:
         yield from self._probing.ahead(self.goal.room(self.known))
-        lists = self._lists_ahead(pressing)
-        if pressing and not lists and not self.stopped and not self._sweeping():
-            # Near a budget's end even the next list may go unused, but the control sent in its place surely would.
-            lists = self._team.scout(LEAD_PAST_REFUSALS)[:1]
-        yield from lists
+        yield from self._lists_ahead(pressing)
+
+    def up_next(self) -> Iterable[Need]:
+        yield from self._state.pending
+        if not self.stopped:
+            yield from self._sweep_ahead() if self._sweeping() else self._team.scout(LEAD_PAST_REFUSALS)
+
+    def _sweep_ahead(self) -> list[int]:
+        if self._swept_ahead is None and not isinstance(self.known, PagedGraph):
+            sweep = replace(self._state.sweep)
+            upcoming = (vertex for _ in range(4) for vertex in sweep.next_batch(self.known))
+            self._swept_ahead = [vertex for vertex in dict.fromkeys(upcoming) if vertex not in self._requested]
+        return self._swept_ahead or []
 
     def _lists_ahead(self, pressing: bool) -> Sequence[Need]:
         state, reads = self._state, len(self._requested)
         if self.stopped or (spare := self._affordable(ahead=True) - len(state.pending)) <= 0:
             return ()
         if self._sweeping():
-            if isinstance(self.known, PagedGraph):
-                return ()
-            if self._swept_ahead is None:
-                sweep = replace(state.sweep)
-                upcoming = (vertex for _ in range(4) for vertex in sweep.next_batch(self.known))
-                self._swept_ahead = [vertex for vertex in dict.fromkeys(upcoming) if vertex not in self._requested]
-            until = state.sweep_until if reads < state.sweep_until else math.inf
-            return self._swept_ahead[: int(min(spare, until - reads, len(self._swept_ahead)))]
+            until, swept = state.sweep_until if reads < state.sweep_until else math.inf, self._sweep_ahead()
+            return swept[: int(min(spare, until - reads, len(swept)))]
         until_stop = math.inf if self.goal.precision is None else max(state.earliest_stop, state.next_look) - reads
         # Few walkers fill their limit as it is. Many may waste a little, so as not to all wait for one at a look.
         unwasted = until_stop + (reads // 20 if self.goal.walkers > 2 else 0)
@@ -138,14 +140,14 @@ class Auto(Method):
         self._team.rewind()
 
     def _affordable(self, *, ahead: bool) -> float:
-        """In lists. What is fetched ahead must leave enough for a long list that comes before it."""
+        """In lists. What is fetched ahead must leave enough for a long list or a first refusal before it."""
         known, room = self.known, self.goal.room(self.known) - self._probing.queued
         if room == math.inf:
             return room
         if self._priced[0] != known.cost:
             self._priced = known.cost, prices_on(known)
         prices = self._priced[1]
-        return prices.lists_within(room - ahead * prices.highest)
+        return prices.lists_within(room - ahead * (prices.highest + CHECKS_AT_LEAST * (not known.needs_checks)))
 
     def _read(self) -> set[Need]:
         if isinstance(self.known, PagedGraph):

@@ -88,6 +88,9 @@ class AutoMixingTime(Method):
     def ahead(self, *, pressing: bool) -> Iterable[Need]:
         return self._auto.ahead(pressing=pressing) if self._state.stage == "size" else ()
 
+    def up_next(self) -> Iterable[Need]:
+        return self._auto.up_next() if self._state.stage == "size" else self._batch.tolist()
+
     def rewind(self) -> None:
         self._auto.rewind()
 

@@ -178,6 +178,9 @@ class MixingTime(SelfStopping[MixingState]):
     def ahead(self, *, pressing: bool) -> Iterable[Need]:
         return self._auto.ahead(pressing=pressing) if self._auto else ()
 
+    def up_next(self) -> Iterable[Need]:
+        return self._auto.up_next() if self._auto else ()
+
     def rewind(self) -> None:
         if self._auto:
             self._auto.rewind()
