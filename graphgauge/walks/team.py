@@ -2,10 +2,12 @@
 
 A walker has one request in flight at a time, so a generous rate limit takes many walkers to fill. If each left from
 the start, each would pay for the steps that it takes to forget the start. Only the first do. The others branch off:
-every `FORK_SPACING` steps each walker splits in two, until there are enough.
+each walker splits in two, again and again, until there are enough. The steps between two splits are worth
+`FORK_SPACING` requests, so the team grows about as fast whether a list takes one request or several.
 """
 
 from dataclasses import replace
+from itertools import accumulate
 
 from graphgauge.evidence.replies import Need
 from graphgauge.evidence.walks import Walk
@@ -16,8 +18,11 @@ from graphgauge.walks.paged_graph import PagedGraph
 from graphgauge.walks.visits import KeptVisits, VisitLog
 
 MOST_WALKERS = 32
-FORK_SPACING, FORK_SPACING_ON_PAGES = 10, 7
-"""A step on numbered pages takes about one and a half requests, so both take about as long."""
+FORK_SPACING = 10
+MOST_FOR_A_LIST = 3
+"""A long list counts for no more requests than this, or all walkers would begin at the first hub, near the start."""
+A_STEP_ON_PAGES = 1.45
+"""The requests that a step on numbered pages counts for."""
 LONG_RUN_WALKERS, LONG_RUN = 4, 2_500
 """After so many steps each, a run has at least so many walkers, even where no rate limit asks for them."""
 STRIDE = 64
@@ -40,7 +45,7 @@ class Team:
             if number not in self._walkers:
                 self._add(Walk(walker=number, start=known.starts[number % len(known.starts)]))
         numbers = range(max(self._size, self._roots, LONG_RUN_WALKERS))
-        self._unborn = {number: self._fork_of(number) for number in numbers if number not in self._walkers}
+        self._unborn = [number for number in numbers if number not in self._walkers]
         self._most = len(numbers)
         self.steps = sum(walker.taken for walker in self._walkers.values())
 
@@ -83,9 +88,9 @@ class Team:
         for number, walker in list(self._walkers.items()):
             walker.rewind()
             if walker.fork and not walker.taken:
-                self._unborn[number] = walker.fork
+                self._unborn.append(number)
                 del self._walkers[number]
-        self._unborn = dict(sorted(self._unborn.items()))
+        self._unborn.sort()
         self._branch()
 
     @property
@@ -114,20 +119,29 @@ class Team:
     def _has_taken(self, fork: Fork) -> bool:
         return self._walkers[fork[0]].taken >= fork[1]
 
-    def _fork_of(self, number: int) -> Fork:
-        """Each doubling of the walkers is a generation, and each walker of a generation has one parent before it."""
+    def _fork_of(self, number: int) -> Fork | None:
+        """None until the parent has scouted so far.
+
+        Each doubling of the walkers is a generation, and each walker of a generation has one parent before it.
+        """
         generation = (number // self._roots).bit_length()
-        parent = number - self._roots * 2 ** (generation - 1)
+        if not (parent := self._walkers.get(number - self._roots * 2 ** (generation - 1))):
+            return None
         if number >= self._size:
-            return parent, LONG_RUN
-        spacing = FORK_SPACING_ON_PAGES if isinstance(self._known, PagedGraph) else FORK_SPACING
-        return parent, spacing * (generation - (parent // self._roots).bit_length())
+            return (parent.number, LONG_RUN) if len(parent.tried) >= LONG_RUN else None
+        due = FORK_SPACING * (generation - (parent.number // self._roots).bit_length())
+        spent = accumulate(map(self._requests_for, parent.tried))
+        return next(((parent.number, steps) for steps, requests in enumerate(spent, 1) if requests >= due), None)
+
+    def _requests_for(self, tried: int) -> float:
+        known = self._known
+        return A_STEP_ON_PAGES if isinstance(known, PagedGraph) else min(known.pages.item(tried), MOST_FOR_A_LIST)
 
     def _branch(self) -> None:
-        for number, (parent, step) in list(self._unborn.items()):
-            if parent in self._walkers and len(path := self._walkers[parent].path) > step:
-                del self._unborn[number]
-                self._add(Walk(walker=number, start=path[step], fork=(parent, step)))
+        for number in list(self._unborn):
+            if fork := self._fork_of(number):
+                self._unborn.remove(number)
+                self._add(Walk(walker=number, start=self._walkers[fork[0]].path[fork[1]], fork=fork))
 
     def _add(self, walk: Walk) -> None:
         origin = self._walkers[walk.fork[0]].origin if walk.fork else walk.start

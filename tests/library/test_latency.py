@@ -7,6 +7,7 @@ import networkx as nx
 import pytest
 
 from graphgauge import estimate_async
+from graphgauge.methods.base import Goal
 from graphgauge.schema.findings import Findings
 from tests.support.misbehaving import Misbehaving
 from tests.support.simulated_time import simulate
@@ -32,6 +33,13 @@ def test_lists_of_several_pages_use_most_of_the_limit_to_the_end_of_a_budget():
     assert 3_000 / spend(3_000, 0, page=50) >= 0.6 * 50
 
 
+def test_walkers_branch_out_about_as_soon_where_every_list_takes_three_pages():
+    graph = nx.random_regular_graph(6, 20_000, seed=1)
+    work = estimate_async(SlowPages(graph.neighbors, page=2), 0, precision=None, max_requests=3_000, seed=1)
+    result, seconds = simulate(work)
+    assert result.requests / seconds >= 0.8 * 50
+
+
 def test_what_is_fetched_ahead_leaves_the_first_long_list_the_budget_to_be_read():
     # One walker soon waits for the hub's 400 pages, while the other finds list after list of nine.
     graph = nx.gnm_random_graph(900, 40_000, seed=1)
@@ -46,7 +54,8 @@ def test_what_is_fetched_ahead_leaves_the_first_long_list_the_budget_to_be_read(
 def test_a_pilot_s_budget_goes_to_new_lists_and_not_to_controls(seed):
     source = Misbehaving(GRAPH, latency=0.3, page=1_000, private=set(range(200, 60_000, 4)))
     result, _ = simulate(estimate_async(source, 101, precision=None, max_requests=100, seed=seed))
-    assert result.steps >= 44  # a readable list takes two requests, and a private one takes one
+    on_new_lists = 2 * result.seen.vertices + result.skipped.private  # a readable list ends on an empty page
+    assert on_new_lists >= 100 - Goal(seed=seed, max_requests=100).reserve - 1
 
 
 @pytest.mark.parametrize("options", [{"precision": 0.2}, {"precision": None, "max_requests": 700}], ids=str)
