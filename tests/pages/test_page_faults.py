@@ -55,3 +55,14 @@ def test_a_list_whose_first_page_is_filtered_out_is_not_hidden():
     )
     assert not result.skipped.hidden
     assert result.edges.low <= GRAPH.size() <= result.edges.high
+
+
+@pytest.mark.parametrize("hubs", [1, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_hubs_with_their_leaves_are_not_taken_for_the_network_that_they_hang_on(hubs, seed):
+    graph = GRAPH.copy()
+    graph.add_edges_from((-hub, leaf) for hub in range(1, hubs + 1) for leaf in [5_000, *range(20_000, 26_000)])
+    lists = {vertex: list(graph[vertex]) for vertex in graph}
+    source = NumberedPages(lambda vertex, number: page_of(lists[vertex], number), SIZE)
+    result = graphgauge.estimate(source, 20_000, max_requests=700, seed=seed)
+    assert result.verdict == "lower_bound"

@@ -27,6 +27,7 @@ FEWEST_MEETINGS = 5
 WIDEST_INTERVAL = 3
 """High over low. Past it, the error is too large to be estimated well."""
 LEAST_UNSEEN = 0.12
+FEW_HUBS = 8
 ENOUGH_TO_GIVE_UP = 500
 """Vertices visited, from which the share of one-way edges is known well enough to end the run."""
 
@@ -38,6 +39,10 @@ UNMIXED = (
 ENCLOSED = (
     "The walks stopped finding new vertices. Either few are left or the walks are trapped in one tight "
     "community; only reading every listed vertex can tell."
+)
+AROUND_FEW_HUBS = (
+    "The walks go back and forth between a few hubs and their neighbors. Either that is the whole network, or the "
+    "walks are trapped there; only reading every listed vertex can tell."
 )
 
 
@@ -103,6 +108,8 @@ def _checked(survey: Survey, walks: Mixing, found: Fit, believed: int, seen: Flo
     # Walks that have come to see nearly all of a size that they gave earlier are thorough, not trapped.
     if found.unseen_share < (0.001 if counts[0] <= believed else LEAST_UNSEEN):
         return _lower_bound(counts, seen, ENCLOSED)
+    if isinstance(steps, PageSteps) and _share_apart_from_few_hubs(steps) < LEAST_UNSEEN:
+        return _lower_bound(counts, seen, AROUND_FEW_HUBS)
     if len(steps.at) < FEWEST_FOR_INTERVAL or found.meetings < FEWEST_MEETINGS:
         return _lower_bound(counts, seen, TOO_FEW)
     if not walks.mixed or (seen > high[:2]).any():
@@ -122,6 +129,18 @@ def _checked(survey: Survey, walks: Mixing, found: Fit, believed: int, seen: Flo
         return Assessment(quantities, None, precision, precision)
     quantities = gaps.allowed_for(quantities)
     return Assessment(quantities, None, _half_width(quantities), precision)
+
+
+def _share_apart_from_few_hubs(steps: PageSteps) -> float:
+    """Of the moves, those that touch none of the most visited vertices.
+
+    Whole lists would name all neighbors of those at once, and show that the walks find nothing else. Single pages keep
+    naming new ones, so a hub with its leaves looks like a network in which the walks mix well.
+    """
+    vertices, firsts, visits = np.unique(steps.at, return_index=True, return_counts=True)
+    hubs = vertices[np.lexsort([firsts, -visits])[:FEW_HUBS]]
+    apart = steps.moved & ~np.isin(steps.at, hubs) & ~np.isin(steps.tried, hubs)
+    return float(apart.sum() / max(1, steps.moved.sum()))
 
 
 def surveyed(known: KnownGraph, steps: Steps) -> Survey:
