@@ -25,6 +25,7 @@ from graphgauge.methods.build import build_method
 from graphgauge.oracles.base import Access, FreeOracle, Listing, Oracle
 from graphgauge.oracles.local import LocalOracle
 from graphgauge.results import History, assembled
+from graphgauge.schema.attributes import USUAL
 from graphgauge.schema.findings import Outlook, Progress, Seen, StopReason, Waiting
 from graphgauge.schema.plan import Plan
 from graphgauge.schema.result import Result
@@ -66,6 +67,14 @@ def empty_graph(plan: Plan, access: Access, *starts: str, integer_ids: bool) -> 
     return (PagedGraph if by_page else CrawledGraph)(*starts, access=access, integer_ids=integer_ids)
 
 
+def _chosen_values(plan: Plan, oracle: Oracle) -> Values:
+    asked = plan.attributes if plan.method.name == "auto" else {}
+    if asked and USUAL in asked:
+        usual = oracle.choose_attributes(None) or Values()
+        asked = {**usual.asked, **{name: each for name, each in asked.items() if name != USUAL}}
+    return oracle.choose_attributes(asked) or Values()
+
+
 class Run:
     """Call `advance` until `stopped`, then `result`. No two of its methods may run at the same time."""
 
@@ -100,7 +109,7 @@ class Run:
             walkers=walkers_for(oracle),
         )
         self.crawler = Crawler(Fetcher(oracle, limiter), plan.max_requests, self._goal.reserve, saving=saving)
-        self._values = oracle.choose_attributes(plan.attributes if plan.method.name == "auto" else {}) or Values()
+        self._values = _chosen_values(plan, oracle)
         if plan.share_precision and not self._values.asked:
             raise InputError("share_precision: there is no share to be precise. Name `attributes`.", field="attributes")
         self._memory_limit = memory_limit

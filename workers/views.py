@@ -21,6 +21,10 @@ class VertexVisits(BaseModel):
     intersections: int = Field(description="Pairs of these visits by two different walkers of one experiment.")
 
 
+class ProposedBudget(BaseModel):
+    max_requests: int | None = Field(description="The total for the job. Null for one that has no budget.")
+
+
 class StoredGraph(GraphSummary):
     id: str
     name: str | None = None

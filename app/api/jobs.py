@@ -13,8 +13,10 @@ from app.api.description import JOB_EXAMPLES, RESUME_EXAMPLES
 from app.api.problems import documented
 from graphgauge.schema.choices import Status
 from graphgauge.schema.job import Job, JobPage, JobSpec, JobUpdate, Repeat, Resume
+from graphgauge.schema.plan import Precision
 from workers.errors import NotFound, StoreUnavailable
-from workers.views import VertexVisits
+from workers.service.resuming import proposed_budget
+from workers.views import ProposedBudget, VertexVisits
 
 router = APIRouter(prefix="/jobs", tags=["Jobs"])
 
@@ -123,6 +125,14 @@ async def export_trace(service: Service, job_id: JobId) -> StreamingResponse:
 async def cancel_job(service: Service, job_id: JobId) -> Job:
     """Stop the job, keeping its work and its result so far. A job that has stopped stays as it is."""
     return await service.jobs.cancel(job_id)
+
+
+@router.get("/{id}/budget", responses=documented(_MISSING | {422: "The precision is wrong."}))
+async def propose_budget(
+    service: Service, job_id: JobId, precision: Annotated[Precision, Query()] = None
+) -> ProposedBudget:
+    """A budget to resume the job with: enough for this precision, and at least twice one that was spent."""
+    return proposed_budget(await service.jobs.get(job_id), precision)
 
 
 @router.post(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from app.cli.options import Exit
+from app.cli.options import Exit, json_of
 from graphgauge.schema.findings import Progress
 from graphgauge.schema.report import in_words, printable, quantities
 from graphgauge.schema.result import Result
@@ -27,7 +27,7 @@ def note(text: str) -> None:
 
 
 def show_result(result: Result, *, as_json: bool, strict: bool = False, interrupted: bool = False) -> None:
-    print(result.model_dump_json(indent=2) if as_json else result)
+    print(json_of(result) if as_json else result)
     if interrupted:
         raise typer.Exit(Exit.INTERRUPTED)
     if strict and result.verdict not in ("exact", "converged"):

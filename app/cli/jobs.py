@@ -162,7 +162,7 @@ def repeat(
     with _connect(server) as client:
         job = client.repeat(job_id, **o.given(name=name), **_new_credentials(token, headers, url))
         if detach:
-            print(job.model_dump_json(indent=2) if as_json else job.id)
+            print(o.json_of(job) if as_json else job.id)
         else:
             see_through(client, job.id, as_json=as_json, strict=strict, owned=True)
 
@@ -183,7 +183,7 @@ def update(
         raise InputError("Give --name, --keep or --no-keep.")
     with _connect(server) as client:
         job = client.update(job_id, **changes)
-    print(job.model_dump_json(indent=2) if as_json else f"{job_line(job)}\n{evidence_line(job)}")
+    print(o.json_of(job) if as_json else f"{job_line(job)}\n{evidence_line(job)}")
 
 
 def export(

@@ -95,7 +95,7 @@ def estimate(
             job["source"] = client.upload(job["source"], **reading)
         submitted = client.submit(**job)
         if detach:
-            print(submitted.model_dump_json(indent=2) if as_json else submitted.id)
+            print(o.json_of(submitted) if as_json else submitted.id)
         else:
             see_through(client, submitted.id, as_json=as_json, strict=strict, trace=trace, owned=True)
 

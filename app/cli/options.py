@@ -2,15 +2,19 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from graphgauge.errors import InputError
 from graphgauge.schema import choices
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 
 class Exit(IntEnum):
@@ -166,3 +170,9 @@ def parse_object(text: str | bytes, where: str) -> dict[str, Any]:
     if not isinstance(parsed, dict):
         raise InputError(f"{where} must hold a JSON object: a source, or a whole job.")
     return parsed
+
+
+def json_of(model: "BaseModel") -> str:
+    """With characters that could drive a terminal, or reverse a line, written as escapes."""
+    controls = "[\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
+    return re.sub(controls, lambda found: f"\\u{ord(found[0]):04x}", model.model_dump_json(indent=2))

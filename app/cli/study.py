@@ -63,7 +63,7 @@ def compare(
     from graphgauge.comparing import compare
 
     found = compare(_result_of(a, server), _result_of(b, server), same_population=same_population)
-    print(found.model_dump_json(indent=2) if as_json else found)
+    print(o.json_of(found) if as_json else found)
 
 
 def sample(
@@ -92,7 +92,7 @@ def tally(
     from graphgauge.tallying import tally
 
     found = tally(_result_of(job, server), labels, column=column)
-    print(found.model_dump_json(indent=2) if as_json else found)
+    print(o.json_of(found) if as_json else found)
 
 
 def names_a_file(text: str) -> bool:
@@ -106,6 +106,8 @@ def attribute_fields(asked: list[str] | None, ranges: list[str] | None, written:
     if asked == ["none"]:
         return {"attributes": {}}
     fields: dict[str, Any] = {name: name for name in written} if isinstance(written, list) else dict(written or {})
+    if not asked and written is None:
+        fields["*"] = "*"  # ranges alone cut some of the usual attributes, and drop none
     for text in asked or []:
         if text.lstrip().startswith("{"):
             fields |= o.parse_object(text, "--attributes")

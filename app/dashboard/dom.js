@@ -2,10 +2,14 @@
 
 export const byId = (id) => document.getElementById(id);
 
+/** Direction controls are spelt out, as on the command line, since one would reverse all that follows it. */
+export const visible = (child) =>
+  typeof child === "string" ? child.replace(/\p{Bidi_Control}/gu, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`) : child;
+
 export function element(tag, { dataset, ...properties } = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   Object.assign(made.dataset, dataset);
-  made.append(...children.filter(Boolean));
+  made.append(...children.filter(Boolean).map(visible));
   return made;
 }
 

@@ -1,7 +1,7 @@
 // The list of jobs, with its search and filter.
 
 import { get, jobLink } from "./api.js";
-import { byId, element, fill, say } from "./dom.js";
+import { byId, element, fill, say, visible } from "./dom.js";
 import { latestOf, mainQuantity, origin, pill, stateOf, title } from "./job/reading.js";
 import { briefly, counted, moment } from "./words.js";
 
@@ -79,7 +79,7 @@ export class JobList {
   #row(job) {
     const name = title(job, this.#service);
     return [
-      element("strong", { title: name }, name),
+      element("strong", { title: visible(name) }, name),
       element("span", pill(stateOf(job))),
       element("small", { className: "full" }, origin(job, this.#service)),
       element("small", {}, headline(job)),

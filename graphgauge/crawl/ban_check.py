@@ -90,6 +90,7 @@ class BanCheck:
         self._kinds: set[str | None] = set()
         self._checks = self._believed_at_once = self._fullest_page = self._ends_checked = 0
         self._controls: list[tuple[int, Question]] = []
+        self._tried: list[Question] = []  # as controls, since the last good one
 
     @property
     def alarmed(self) -> bool:
@@ -106,7 +107,14 @@ class BanCheck:
     def next_control(self, tries: int) -> Question:
         """A cheap question that was answered well. Each try has another, in case an account has closed since."""
         self._checks += 1
-        return self._controls[tries % len(self._controls)][1]
+        self._tried.append(self._controls[tries % len(self._controls)][1])
+        return self._tried[-1]
+
+    def note_good_control(self) -> None:
+        """Those that failed before it may have closed, and would have all that is held withdrawn again and again."""
+        failed, self._tried = set(self._tried[:-1]) - set(self._tried[-1:]), []
+        self._controls = [control for control in self._controls if control[1] not in failed] or self._controls
+        self._false_alarms += self.alarmed
 
     def is_discredited(self, question: Question, listing: Listing, passage: Passage) -> bool:
         """Whether a reply could be a late one from a ban that has been found."""
@@ -150,9 +158,6 @@ class BanCheck:
     def note_working(self, listing: Listing, passage: Passage) -> None:
         self._streak = []
         self._worked_at = max(self._worked_at, passage.first_sent if listing.ends_empty else passage.last_sent)
-
-    def note_false_alarm(self) -> None:
-        self._false_alarms += self.alarmed
 
     def note_confirmed(self, question: Question, listing: Listing) -> None:
         self.replies += 1

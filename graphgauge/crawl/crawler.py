@@ -236,7 +236,7 @@ class Crawler:
         fetcher = self.fetcher
         if not is_refusal(CONTROL, listing):
             fetcher.failures.pop(REFUSED_CONTROLS, None)
-            self._check.note_false_alarm()
+            self._check.note_good_control()
             self._check.note_working(listing, passage)
             return
         self._withdraw()

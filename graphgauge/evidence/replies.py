@@ -3,6 +3,7 @@
 from dataclasses import fields
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from graphgauge.evidence.lookups import ProfilesKind
 from graphgauge.oracles.base import Listing
 
 Vertex = TypeVar("Vertex", str, int)
@@ -24,8 +25,8 @@ class ProfilesOf(NamedTuple, Generic[Vertex]):
     """Its reply has the vertices as `neighbors`, and their attributes as `values`."""
 
     vertices: tuple[Vertex, ...]
-    kind: str = "profiles"
-    """Keeps it from being equal to the question for the same vertices' counts."""
+    kind: ProfilesKind = "profiles"
+    """Keeps it from being equal to the question for the same vertices' counts, or to an earlier one for profiles."""
 
 
 Question = str | PageOf[str] | CountsOf[str] | ProfilesOf[str]
@@ -48,7 +49,9 @@ def question_from_json(data: Any) -> Any:
     """JSON has the question as it is, with lists in place of tuples."""
     if not isinstance(data, list):
         return data
-    return PageOf(*data) if len(data) == 3 else (CountsOf if len(data) == 1 else ProfilesOf)(tuple(data[0]))
+    if len(data) == 3:
+        return PageOf(*data)
+    return CountsOf(tuple(data[0])) if len(data) == 1 else ProfilesOf(tuple(data[0]), data[1])
 
 
 def reply_as_json(reply: Reply) -> dict[str, Any]:

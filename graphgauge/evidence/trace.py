@@ -12,6 +12,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 from graphgauge.errors import InputError
 from graphgauge.evidence.checkpoint import Saved
 from graphgauge.evidence.format_1 import converted_trace
+from graphgauge.evidence.lookups import ProfilesKind
 from graphgauge.evidence.replies import Need
 from graphgauge.evidence.traced_values import TracedAttribute, traced_attributes
 from graphgauge.evidence.walks import Walk, joined
@@ -44,7 +45,7 @@ class TracedPart(TracedReply):
     question: (
         tuple[NonNegativeInt, NonNegativeInt, NonNegativeInt]
         | tuple[list[NonNegativeInt]]
-        | tuple[list[NonNegativeInt], Literal["profiles"]]
+        | tuple[list[NonNegativeInt], ProfilesKind]
     )
     """A page, as vertex, side and number; or the vertices whose counts or profiles were looked up."""
     after: NonNegativeInt

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphgauge.evidence.lookups import ListedFields, Lookups
+from graphgauge.evidence.lookups import ListedFields, Lookups, ProfilesKind
 from graphgauge.schema.attributes import (
     LONGEST_TEXT,
     MISSING,
@@ -127,6 +127,10 @@ class Column:
             self.codes[vertices], self.numbers[vertices] = _NUMBER, values
         else:
             self.codes[vertices], self.numbers[vertices] = zip(*map(self._coded, values), strict=True)
+
+    def reopen(self, vertices: NDArray[Any]) -> None:
+        """Those of them that had no value may be given one."""
+        self.codes[vertices[self.codes[vertices] == _MISSING]] = _UNKNOWN
 
     def close(self, size: int) -> None:
         """No more values will come, so a vertex without one is missing it."""
@@ -290,7 +294,7 @@ class Values:
         if not values:
             self.incomplete |= not all(attribute.lookup for attribute in self.asked.values())
             return
-        self.listed.note(values)
+        self.listed.note(vertices, values)
         self._waiting.append((vertices, values))
         self._size, self._entries = size, self._entries + len(vertices)
         if self._entries >= BATCH:
@@ -302,14 +306,22 @@ class Values:
         firsts = np.sort(np.unique(vertices, return_index=True)[1])
         for name in waiting[0][1]:
             values = np.array([*chain.from_iterable(each[name] for _, each in waiting)], object)
+            self.listed.note_valued(name, vertices[np.not_equal(values, np.array(None))], self._size)
             self.column(name).note(vertices[firsts], values[firsts].tolist(), self._size)
 
     def note_profiles(
-        self, asked: Sequence[int], given: NDArray[Any], values: Mapping[str, Sequence[Value]], size: int
+        self,
+        kind: ProfilesKind,
+        asked: Sequence[int],
+        given: NDArray[Any],
+        values: Mapping[str, Sequence[Value]],
+        size: int,
     ) -> None:
         """`values` are those of the vertices that the reply has `given`."""
-        self.lookups.note(asked, given.tolist(), values)
+        self.lookups.note(kind, asked, given.tolist(), values)
         for name in (name for name, attribute in self.asked.items() if attribute.lookup):
+            if kind == "again":
+                self.column(name).reopen(given)
             self.column(name).note(given, values.get(name) or [None] * len(given), size)
             self.column(name).note(np.array(asked), [None] * len(asked), size)
 
@@ -319,9 +331,15 @@ class Values:
     def reported(self) -> list[str]:
         """A usual attribute is left out where this server does not have it."""
         names = [name for name in self.asked if not (self.by_default and self.column(name).is_empty)]
-        failed, lapsed = self.lookups.failed, self.listed.lapsed()
+        failed, lapsed = self.lookups.failed, self.lapsed()
         names = [name for name in names if not (failed if self.asked[name].lookup else name in lapsed)]
         return [] if self.incomplete else names
+
+    def lapsed(self) -> list[str]:
+        """The attributes that entries stopped carrying for a while."""
+        if self._waiting:
+            self._take_waiting()
+        return self.listed.lapsed()
 
     def column(self, name: str) -> Column:
         if self._waiting:

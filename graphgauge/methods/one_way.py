@@ -29,7 +29,10 @@ NEGLIGIBLE = 0.02
 _CAUSES = (
     "The source may cap long lists, shift their order between pages, hide edges at one end or have changed meanwhile"
 )
-_REMEDY = "For a directed network give both the out-list and the in-list, and check that paging reaches each end."
+_REMEDY = (
+    "For a directed network give both the out-list and the in-list, and check that paging begins with each list's "
+    "first entry and reaches its last."
+)
 
 
 @dataclass(frozen=True, slots=True)

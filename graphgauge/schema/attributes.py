@@ -12,6 +12,8 @@ MOST_ATTRIBUTES = 20
 MOST_GROUPS = 50
 LONGEST_TEXT = 100
 MISSING, OTHER = "(missing)", "(other)"
+USUAL = "*"
+"""Among the names asked for, it stands for those that the source gives when none is named."""
 
 _AGO = re.compile(r"(\d{1,5}) *(hour|day|week|year)s? +ago")
 _SECONDS = {"hour": 3600, "day": 86400, "week": 7 * 86400, "year": 365.25 * 86400}

@@ -50,7 +50,9 @@ class Plan(Spec):
     max_requests: Budget = None
     seed: int | None = Field(None, ge=0, lt=2**63, description="Drawn and reported when missing.")
     attributes: Attributes | None = Field(
-        None, description="What to report about the vertices. Null: what a preset or a graph's table has for free."
+        None,
+        description="What to report about the vertices. Null, or `*` beside others: what a preset or a graph's table "
+        "has for free.",
     )
     share_precision: SharePrecision = None
     sample: int | None = Field(None, ge=1, le=LARGEST_SAMPLE, description="How many vertices to return, with weights.")

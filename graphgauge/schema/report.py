@@ -218,12 +218,13 @@ def as_lines(rows: list[tuple[str, str]]) -> str:
 
 def as_html(result: Measurement) -> str:
     cell = '<{0} style="text-align:left">{1}</{0}>'.format
-    rows = (f"<tr>{cell('th', escape(label))}{cell('td', escape(text))}</tr>" for label, text in _rows(result))
+    shown = ([escape(printable(each)) for each in row] for row in _rows(result))
+    rows = (f"<tr>{cell('th', label)}{cell('td', text)}</tr>" for label, text in shown)
     return f"<table>{''.join(rows)}</table>"
 
 
 def printable(text: str) -> str:
-    """Remote text with its control characters spelt out, so that it cannot drive a terminal."""
+    """Remote text with its control characters spelt out, so that it cannot drive a terminal or reverse a line."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
@@ -290,4 +291,4 @@ def methods_paragraph(result: Measurement) -> str:
         sentences += [*_refined_edges(result, name, level), result.paper.assumption]
     elif result.verdict != "exact" and not (result.mixing_time and result.mixing_time.high):  # that has its own reason
         sentences.append("A part of the network joined to the rest by very few edges may have been missed.")
-    return " ".join([*sentences, _REFERENCE])
+    return printable(" ".join([*sentences, _REFERENCE]))

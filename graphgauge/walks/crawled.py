@@ -62,12 +62,12 @@ class CrawledGraph(KnownGraph):
         if isinstance(need, PageOf):
             return PageOf(self.name(need.vertex), need.side, need.number)
         if isinstance(need, ProfilesOf):
-            return ProfilesOf(tuple(map(self.name, need.vertices)))
+            return ProfilesOf(tuple(map(self.name, need.vertices)), need.kind)
         return CountsOf(tuple(map(self.name, need.vertices))) if isinstance(need, CountsOf) else self.name(need)
 
     def need(self, question: Question) -> Need:
         if isinstance(question, ProfilesOf):
-            return ProfilesOf(tuple(self.numbers(question.vertices).tolist()))
+            return ProfilesOf(tuple(self.numbers(question.vertices).tolist()), question.kind)
         if isinstance(question, CountsOf):
             return CountsOf(tuple(self.numbers(question.vertices).tolist()))
         vertex: int = self.numbers([question.vertex if isinstance(question, PageOf) else question]).item()
@@ -122,7 +122,7 @@ class CrawledGraph(KnownGraph):
             self.most_pages = max(self.most_pages, listing.pages)
             if isinstance(need, ProfilesOf):
                 given = np.asarray(listing.neighbors, np.int32)
-                self.values.note_profiles(need.vertices, given, listing.values or {}, self.size)
+                self.values.note_profiles(need.kind, need.vertices, given, listing.values or {}, self.size)
                 self.lookups += 1
             elif self.values.asked and not isinstance(need, CountsOf):
                 named = self.neighbors(need) if isinstance(need, int) else np.asarray(listing.neighbors, np.int32)

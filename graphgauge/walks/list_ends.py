@@ -54,7 +54,8 @@ def refuse_a_repeat(page: Listing, earlier: Listing) -> None:
     if len(one) == len(other) > 0 and one[0] == other[0] and np.array_equal(one, other):
         raise SourceError(
             "Two pages of one list are the same, so the source does not heed the page's number, or answers a number "
-            "past the end with its last page. Check how the number is sent; past the end, a page must be empty.",
+            "past the end with its last page. Check how the number is sent: the first page is 0, and one past the "
+            "end must be empty.",
             field="source",
         )
 

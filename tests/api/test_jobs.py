@@ -189,3 +189,17 @@ def test_slashdot_is_estimated_behind_an_api_and_as_an_upload(shared, tmp_path):
         assert result["stop_reason"] == "precision"
         assert result["vertices"]["estimate"] == pytest.approx(82_168, rel=0.2)
         assert result["edges"]["estimate"] == pytest.approx(504_230, rel=0.2)
+
+
+def test_the_budget_proposed_for_a_resume_is_the_one_that_it_takes_by_itself(service):
+    source = {"kind": "generated", "family": "heavy-tailed", "vertices": 100_000}
+    spent, precise = (
+        service.wait(service.submit({"source": source, "precision": 0.2, "max_requests": budget, "seed": 1})["id"])
+        for budget in (20, 5_000)
+    )
+    assert service.http.get(f"/jobs/{spent['id']}/budget").json() == {"max_requests": 40}
+    proposed = service.http.get(f"/jobs/{precise['id']}/budget", params={"precision": 0.02}).json()["max_requests"]
+    resumed = service.http.post(f"/jobs/{precise['id']}/resume", json={"precision": 0.02}).json()
+    service.http.delete(f"/jobs/{precise['id']}")
+    assert resumed["spec"]["max_requests"] == proposed > 5_000
+    assert service.http.get(f"/jobs/{spent['id']}/budget", params={"precision": 0}).status_code == 422

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from graphgauge import Client, recompute
+from graphgauge.schema.result import Result
 from tests.attributes.test_remote import GRAPH, THIRD, Labelled
 from tests.cli.running import run, run_json
 from tests.support.service import Service
@@ -40,6 +41,27 @@ def test_a_graph_with_its_table_is_measured_sampled_tallied_and_compared(service
     shown = run_json("compare", tmp_path / "first.json", again.id, "--server", service.url)
     assert shown == compared.model_dump(mode="json")
     assert shown["vertices"]["estimate"] == again.result.vertices.estimate / here["vertices"]["estimate"]
+
+
+def test_ranges_alone_keep_the_other_columns_of_a_table(service, people, tmp_path):
+    edges, table = people.write(tmp_path)
+    plain = run_json("estimate", edges, "--attributes", table, "--seed", 1)["attributes"]
+    for where in ([], ["--server", service.url]):
+        out, _ = run("estimate", edges, "--attributes", table, "--ranges", "posts=50", "--seed", 1, "--json", *where)
+        cut = json.loads(out)["attributes"]
+        assert (list(cut), cut["bot"]) == (list(plain), plain["bot"])
+        assert list(cut["posts"]["groups"]) == ["under 50", "50 or more"]
+
+
+def test_direction_controls_in_a_value_are_spelt_out_in_text_and_json(tmp_path):
+    (tmp_path / "edges.csv").write_text("a,b\nb,c\nc,a\n")
+    (tmp_path / "people.csv").write_text("id,kind\na,x\u202ey\nb,x\u202ey\nc,\u2067z\n", encoding="utf-8")
+    asked = ["estimate", tmp_path / "edges.csv", "--attributes", tmp_path / "people.csv", "--attributes", "kind"]
+    text, written = run(*asked)[0], run(*asked, "--json")[0]
+    assert all("x\\u202ey" in out and {"\u202e", "\u2067"}.isdisjoint(out) for out in (text, written))
+    result = Result.model_validate_json(written)
+    assert "x\u202ey" in result.attributes["kind"].groups
+    assert "\u202e" not in result._repr_html_()
 
 
 def test_a_job_that_asks_what_its_source_lacks_is_refused(service):

@@ -189,26 +189,53 @@ LAPSES = {
 }
 
 
-@pytest.mark.parametrize("lapse", LAPSES)
-@pytest.mark.parametrize("lapsed", [40, 200])
-def test_a_lapse_of_the_look_up_gives_no_wrong_share(lapse, lapsed, tmp_path):
+def with_a_lapse(failing, lapse, **options):
+    """`failing` is told how many vertices have been asked for in all."""
     asked = []
 
     def profiles(vertices):
         asked.extend(vertices)
-        failing = 50 < len(asked) <= 50 + lapsed
-        return LAPSES[lapse](vertices) if failing else [{"id": each, "x": each % 2 == 0} for each in vertices]
+        sound = [{"id": each, "x": each % 2 == 0} for each in vertices]
+        return LAPSES[lapse](vertices) if failing(len(asked)) else sound
 
-    result = counted([None] * 300, profiles=profiles, profiles_per_call=10, trace=tmp_path / "trace")
-    assert "The look-up of profiles gave nothing for" in str(result)
+    return counted([None] * 300, profiles=profiles, profiles_per_call=10, **options), asked
+
+
+@pytest.mark.parametrize("lapse", LAPSES)
+@pytest.mark.parametrize("lapsed", [40, 200])
+def test_after_a_lapse_of_the_look_up_the_profiles_are_asked_for_again(lapse, lapsed, tmp_path):
+    result, _ = with_a_lapse(lambda asked: 50 < asked <= 50 + lapsed, lapse, trace=tmp_path / "trace")
+    assert (counts(result), result.reasons) == ({"true": 150, "false": 150}, [])
     assert graphgauge.recompute(tmp_path / "trace").attributes == result.attributes
-    if lapsed == 200:
+
+
+@pytest.mark.parametrize("lapse", LAPSES)
+@pytest.mark.parametrize("sound", [260, 100])
+def test_a_look_up_that_does_not_recover_gives_no_wrong_share_and_is_not_repeated(lapse, sound):
+    result, asked = with_a_lapse(lambda asked: asked > sound, lapse)
+    assert "The look-up of profiles gave nothing for" in str(result)
+    assert len(asked) < 400  # with the controls and the ban check, but no second round of 200
+    if sound == 100:
         assert result.attributes == {}
         return
     groups = result.attributes["x"].groups
     assert groups["true"].share.low < 0.5 < groups["true"].share.high < 0.6
     assert groups["true"].vertices.low < 150 < groups["true"].vertices.high
     assert groups["(missing)"].share.low == pytest.approx(0)
+
+
+@pytest.mark.parametrize("in_entries", [True, False])
+def test_a_community_that_lacks_a_value_is_no_lapse(in_entries):
+    ring = nx.circulant_graph(400, [1, 2, 3])
+
+    def profiles(vertices):
+        return [{"id": each, "x": None if 100 <= each < 300 else "set"} for each in vertices]
+
+    options = {} if in_entries else {"profiles": profiles, "profiles_per_call": 10}
+    result = graphgauge.estimate(
+        lambda each: profiles(ring[each]), 0, attributes=["x"], precision=None, seed=1, **options
+    )
+    assert (counts(result), result.reasons) == ({"set": 200, "(missing)": 200}, [])
 
 
 def test_profiles_that_often_lack_a_value_are_no_lapse():
@@ -228,7 +255,7 @@ def test_numbers_sent_as_text_have_a_mean_and_ranges_that_do_not_fit_are_pointed
     "lapsed",
     [lambda call: {"error": "slow down"} if call % 60 < 20 else None, lambda call: {"age": 3} if call > 100 else None],
 )
-def test_short_lapses_that_recur_and_one_field_that_stops_coming_give_no_shares(lapsed):
+def test_short_lapses_that_recur_and_one_field_that_stops_coming_give_no_wrong_share(lapsed):
     calls = itertools.count(20)
 
     def profiles(vertices):
@@ -238,7 +265,8 @@ def test_short_lapses_that_recur_and_one_field_that_stops_coming_give_no_shares(
     result = graphgauge.estimate(
         lambda each: list(ring[each]), start=0, attributes=["x", "age"], precision=None, profiles=profiles
     )
-    assert "x" not in result.attributes
+    if report := result.attributes.get("x"):
+        assert report.groups["true"].share.low <= 134 / 400 <= report.groups["true"].share.high
     assert "The look-up of profiles gave nothing for" in str(result)
 
 

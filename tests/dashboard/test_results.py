@@ -144,9 +144,9 @@ def test_no_table_is_cut_off_on_a_desktop(page, service):
 
 def test_a_failed_job_shows_its_result_so_far_and_what_was_set_aside(page, service):
     job = service.wait(service.submit({"source": GENERATED, "max_requests": 20})["id"])
-    job["result"] |= {"stop_reason": "error", "skipped": {"broken": 101, "broken_vertices": [MARKUP]}}
+    job["result"] |= {"stop_reason": "error", "skipped": {"broken": 101, "broken_vertices": [MARKUP + "\u202e"]}}
     show_instead(page, job | {"status": "failed", "error": {"title": "Failed", "detail": "The source is gone."}})
     expect(page.locator("#holdup")).to_contain_text("The source is gone.")
     expect(page.locator("#verdict")).to_contain_text("from before the failure")
     expect(page.locator("#quantity-vertices")).to_contain_text("at least")
-    expect(page.locator("#skipped-card")).to_contain_text(f"{MARKUP} and 100 more")
+    expect(page.locator("#skipped-card")).to_contain_text(f"{MARKUP}\\u202e and 100 more")

@@ -71,7 +71,7 @@ def server():
 def test_every_paging_style_gives_the_whole_list_for_the_fewest_requests(server, style, length, size):
     items = [f"v{number}" for number in range(length)]
     server.handler = lambda request: styled(items, size, style, request.query)
-    found = listing(source_at(server, paging=STYLES[style]))
+    found = listing(source_at(server, paging=STYLES[style]), proven="0")
     assert found.neighbors == items
     assert found.pages == max(1, -(-length // size) + (style in ONE_PAST_THE_END))
 

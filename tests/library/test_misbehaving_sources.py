@@ -230,6 +230,18 @@ def test_refusals_at_random_never_make_an_exact_count_wrong(share):
     assert all("at random" in result.reasons[0] for result in results if result.verdict != "exact")
 
 
+def test_a_control_whose_account_has_closed_is_not_asked_for_ever():
+    asked = []
+
+    def neighbors(vertex):
+        asked.append(vertex)
+        # The last readable account closes once it is read, and leads only to a private one.
+        return None if vertex == 5 or (vertex == 4 and asked.count(4) > 1) else nx.path_graph(6)[vertex]
+
+    result = measure(neighbors, max_requests=200)
+    assert (result.verdict, result.vertices.estimate, result.requests < 20) == ("exact", 5, True)
+
+
 def test_a_ban_behind_a_cache_gives_only_a_lower_bound():
     graph, answered = network(5_000), set()
 

@@ -4,11 +4,12 @@ import json
 import math
 import secrets
 from collections.abc import Mapping
-from typing import Any
 
 from graphgauge.errors import InputError
 from graphgauge.schema.choices import UNFINISHED
+from graphgauge.schema.findings import Progress
 from graphgauge.schema.job import Job, JobSpec, Resume, SourceChanges
+from graphgauge.schema.result import Result
 from workers.errors import Conflict
 from workers.service.source_changes import with_source_changes
 from workers.service.submission import check_queue, secret_source, shown_spec, wake
@@ -16,6 +17,7 @@ from workers.store import keys
 from workers.store.lease import milliseconds
 from workers.store.records import expired
 from workers.store.shared_state import Store
+from workers.views import ProposedBudget
 
 BUDGET_MARGIN = 1.5
 """The precision reached so far is itself an estimate."""
@@ -48,32 +50,53 @@ async def resume(store: Store, job_id: str, changes: Resume) -> Job:
     return job
 
 
-def budget_for(precision: float, progress: Mapping[str, Any]) -> int | None:
+def budget_for(precision: float, progress: Progress, result: Result | None) -> int | None:
     """Requests in all to reach this precision, if an interval narrows only with their square root.
 
     It narrows faster while intersections are few, so this is generous. None if there is no interval yet.
     """
-    if not progress["precision"]:
+    if not (reached := _precision_of(result) if result else progress.precision):
         return None
-    needed = BUDGET_MARGIN * progress["requests"] * max(1, progress["precision"] / precision) ** 2
+    needed = BUDGET_MARGIN * progress.requests * max(1, reached / precision) ** 2
     unit = 10 ** max(0, len(str(int(needed))) - 2)
     return int(min(math.ceil(needed / unit) * unit, LARGEST_BUDGET))
 
 
+def proposed_budget(job: Job, precision: float | None) -> ProposedBudget:
+    """What lets the job go further than it did. One that has no budget is given none."""
+    if not isinstance(budget := job.spec["max_requests"], int):
+        return ProposedBudget(max_requests=None)
+    least = 2 * budget if job.result and job.result.stop_reason == "budget" else budget
+    needed = budget_for(precision, job.progress, job.result) if precision else None
+    return ProposedBudget(max_requests=min(max(least, needed or 0), LARGEST_BUDGET))
+
+
+def _precision_of(result: Result) -> float | None:
+    """Of what the job was run for. It is fresher than the last progress."""
+    found = [own.mixing_time for own in result.mixing_times] or [
+        each for each in (result.vertices, result.edges) if each
+    ]
+    if not all(each.high for each in found):
+        return None
+    return max((((each.high or 0) - each.low) / 2 / each.figure for each in found), default=None)
+
+
 def _with_limits(spec: JobSpec, changes: Resume, record: Mapping[str, bytes], *, needs_budget: bool) -> JobSpec:
-    progress, limits = json.loads(record["progress"]), changes.model_dump(exclude_unset=True, include=_LIMITS)
+    progress = Progress.model_validate_json(record["progress"])
+    result = Result.model_validate_json(record["result"]) if "result" in record else None
+    limits = changes.model_dump(exclude_unset=True, include=_LIMITS)
     if needs_budget and limits.get("max_requests", 0) is None:
         raise InputError(
             "A job on this source must have a budget. Give max_requests as a number, or leave it out.",
             field="max_requests",
         )
     if spec.max_requests and changes.precision and changes.precision < (spec.precision or 1):
-        limits.setdefault("max_requests", max(spec.max_requests, budget_for(changes.precision, progress) or 0))
+        limits.setdefault("max_requests", max(spec.max_requests, budget_for(changes.precision, progress, result) or 0))
     spec = spec.model_copy(update=limits)
-    out_of_budget = json.loads(record.get("result", b"{}")).get("stop_reason") == "budget"
-    spent = max(progress["requests"], progress["max_requests"] if out_of_budget else 0)
+    out_of_budget = result and result.stop_reason == "budget"
+    spent = max(progress.requests, (progress.max_requests or 0) if out_of_budget else 0)
     if spec.max_requests is not None and spec.max_requests <= spent:
-        enough = spec.precision and budget_for(spec.precision, progress)
+        enough = spec.precision and budget_for(spec.precision, progress, result)
         raise InputError(
             f"The job has spent a budget of {spent:,} requests. Give a larger max_requests, which is the "
             f"total for the job{f'; {enough:,} should be enough for its precision' if enough else ''}.",

@@ -1,7 +1,7 @@
 // The graph to measure: a file to upload, or one that is stored.
 
 import { checkUnchanged, get } from "../api.js";
-import { fill, notice } from "../dom.js";
+import { element, fill, notice } from "../dom.js";
 import { describeUpload, readingOf, uploadName } from "../uploads.js";
 import { moment } from "../words.js";
 import { allowed, valuesOf } from "./controls.js";
@@ -27,7 +27,7 @@ export class FileTab {
     const part = (this.#part = (id) => tab.querySelector(`#${id}`));
     this.#service = service;
     part("file-format").append(...allowed(service.schemas.StoredGraph.properties.format).map((format) => new Option(format, format)));
-    part("stored").append(...service.uploads.map((one) => new Option(optionText(one), one.id)));
+    part("stored").append(...service.uploads.map((one) => element("option", { value: one.id }, optionText(one))));
     part("stored").closest("label").hidden = !service.uploads.length;
     part("stored").value = service.uploads.some((one) => one.id === storedId) ? storedId : "";
     part("file").onchange = ({ target }) => {

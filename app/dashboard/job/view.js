@@ -1,7 +1,7 @@
 // The view of one job, kept current by its event stream.
 
 import { follow, hasStopped } from "../api.js";
-import { byId, fill, notice, say } from "../dom.js";
+import { byId, fill, notice, say, visible } from "../dom.js";
 import { count, inWords, moment } from "../words.js";
 import { clearActions, listenForActions, offerActions } from "./actions.js";
 import { addCards, fillCards } from "./cards.js";
@@ -87,7 +87,7 @@ export class JobView {
     const { textContent: state, className } = pill(stateOf(job));
     fill(byId("job-title"), title(job, service));
     fill(Object.assign(byId("job-status"), { className }), state);
-    document.title = `${state} · ${title(job, service)} · graphgauge`;
+    document.title = visible(`${state} · ${title(job, service)} · graphgauge`);
     fill(byId("job-facts"), this.#facts(job));
     offerActions(job);
     notice(byId("holdup"), holdup(job, service.workers));

@@ -8,7 +8,7 @@ from graphgauge.oracles.http.endpoint import Endpoint, Question
 from graphgauge.oracles.http.entries import EntryParser, size_of
 from graphgauge.oracles.http.later_pages import LaterPages
 from graphgauge.oracles.http.misfit import Misfit
-from graphgauge.oracles.http.paging import CHECK_THE_PARAMETER, Pager
+from graphgauge.oracles.http.paging import Pager, not_advancing
 from graphgauge.oracles.http.spec import ListSpec
 from graphgauge.oracles.http.stored import Page, refusal
 from graphgauge.oracles.http.transport import Reply, Request
@@ -29,6 +29,7 @@ class PageReader:
         """Of the first few pages after which their lists are said to go on."""
         self._first_pages: dict[str, list[str]] = {}
         """Of long lists, until a later page has differed from its first."""
+        self._has_advanced = False
         self.hidden: set[str] = set()
         """The vertices whose entries said that they hide their own lists."""
 
@@ -101,12 +102,14 @@ class PageReader:
     def _check_advance(self, vertex: str, number: int, ids: list[str], is_inner: bool) -> None:
         if not number:
             self._later_pages.note_first_page()
-        if self._later_pages.have_worked:
+        if self._has_advanced:
             self._first_pages.clear()
         elif not number and is_inner:
             self._first_pages[vertex] = ids
         elif number and ids and vertex in self._first_pages:
+            paging = self._spec.paging
             if ids == self._first_pages[vertex]:
-                fault = f"paging does not advance: page {number + 1} repeats the first"
-                raise Misfit(fault, "paging", CHECK_THE_PARAMETER, certain=True)
+                raise not_advancing(f"paging does not advance: page {number + 1} repeats the first", paging, number + 1)
             self._later_pages.have_worked = True
+            # Where 0 is answered as 1, only the second page repeats the first.
+            self._has_advanced = number == 1 or (paging.kind, paging.first) != ("page", 0)

@@ -16,6 +16,7 @@ from graphgauge.oracles.http.api import Api
 from graphgauge.oracles.http.caller import Caller
 from graphgauge.oracles.http.credentials import Credentials
 from graphgauge.oracles.http.endpoint import Endpoint
+from graphgauge.oracles.http.first_page import FirstPageCheck
 from graphgauge.oracles.http.jumps import PageReader
 from graphgauge.oracles.http.later_pages import LaterPages
 from graphgauge.oracles.http.lists import ListReader
@@ -50,6 +51,8 @@ class HttpOracle(Oracle):
         self._most = _longest_list(api, usage)
         self._later_pages = LaterPages()
         self._lists, self._pages = self._list_readers(api.lists), self._page_readers(api.numbered)
+        described = zip([] if api.preset else api.lists, _FIELD_PREFIXES, strict=False)
+        self._first_pages = [FirstPageCheck(each, endpoint, at) for each, at in described]
         self._resolve = api.resolve and ValueReader(api.resolve, endpoint, "resolve")
         self._counts = api.counts and CountReader(api.counts, endpoint, api.lists[0].id_prefix)
         self._name = api.by_name and ValueReader(api.by_name.name, endpoint, "resolve")
@@ -77,6 +80,8 @@ class HttpOracle(Oracle):
             listing = await self._read(self._lists_by_name, name, meter)
         if listing.cut_after is not None and not listing.total and self._counts and meter.proven:
             listing = replace(listing, total=round((await self.counts([vertex], meter))[0] or 0) or None)
+        for check in self._first_pages:
+            await check.check(vertex, listing, meter)
         return self._reported(listing, meter)
 
     async def page(self, vertex: str, side: int, number: int, meter: Meter) -> Listing:
@@ -85,6 +90,8 @@ class HttpOracle(Oracle):
         listing = await self._pages[side].read(vertex, number, meter)
         if name := await self._other_name(vertex, listing, meter):
             listing = await self._pages_by_name[side].read(name, number, meter)
+        if self._first_pages and not number:
+            await self._first_pages[side].check(vertex, listing, meter)
         return self._reported(listing, meter)
 
     async def counts(self, vertices: Sequence[str], meter: Meter) -> Sequence[float | None]:

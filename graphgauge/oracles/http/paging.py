@@ -10,7 +10,7 @@ from graphgauge.oracles.http.endpoint import Endpoint
 from graphgauge.oracles.http.entries import are_ids, size_of
 from graphgauge.oracles.http.misfit import Misfit
 from graphgauge.oracles.http.paths import finder
-from graphgauge.oracles.http.spec import ListSpec
+from graphgauge.oracles.http.spec import ListSpec, Paging
 from graphgauge.oracles.http.stored import Page
 from graphgauge.oracles.http.templates import Template
 from graphgauge.oracles.http.transport import Reply, Request
@@ -19,7 +19,15 @@ MOST_IDLE_PAGES = 100
 """Pages in a row with nothing new. Some are normal where entries are filtered after they are paged."""
 FEW_IDLE_PAGES = 3
 """The same, where they are more likely a wrong parameter or a stale total than filtering."""
-CHECK_THE_PARAMETER = "Check that `paging.param` is spelt as the API wants it; an unknown parameter is often ignored"
+
+
+def not_advancing(fault: str, paging: Paging, page: int) -> Misfit:
+    """`page` is counted from 1. A source that counts from 1 often answers 0 with its first page."""
+    advice = "`paging.param` is spelt as the API wants it; an unknown parameter is often ignored"
+    if (paging.kind, paging.first, page) == ("page", 0, 2):
+        advice = f"The source seems to count its pages from 1: set `paging.first` to 1. Or check that {advice}"
+        return Misfit(fault, "paging.first", advice, certain=True)
+    return Misfit(fault, "paging", f"Check that {advice}", certain=True)
 
 
 @dataclass(slots=True)
@@ -97,7 +105,7 @@ class Pager:
         elif fault := self._stall(reading, page, place, has_advanced):
             if has_advanced:
                 return {"unreadable": "broken", "cause": f"Its {fault}"}
-            raise Misfit(fault, "paging", CHECK_THE_PARAMETER, certain=True)
+            raise not_advancing(fault, self._paging, reading.pages + 1)
         if place is not None:
             page["next"] = place
             self._has_found_a_next = True

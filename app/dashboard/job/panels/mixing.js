@@ -1,6 +1,6 @@
 // The panel of `auto-mixing-time`: from each start, the distance from the stationary law against the steps.
 
-import { element } from "../../dom.js";
+import { element, visible } from "../../dom.js";
 import { compact, inWords } from "../../words.js";
 import { level, resultOf } from "../reading.js";
 
@@ -10,7 +10,7 @@ const DECADES = 4;
 function drawn(tag, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.filter(Boolean));
+  made.append(...children.filter(Boolean).map(visible));
   return made;
 }
 

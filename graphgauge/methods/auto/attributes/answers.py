@@ -111,7 +111,7 @@ class Answers:
                     else "They count as missing, and the intervals allow for any value that they may have."
                 )
             )
-        if lapsed := values.listed.lapsed():
+        if lapsed := values.lapsed():
             notes.append(
                 f"Many lists in a row came without {', '.join(lapsed)}, which the others had, so that is left out. The "
                 "source may have changed what it shows; measure again."

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from graphgauge.evidence.lookups import ProfilesKind
 from graphgauge.evidence.replies import PageOf, ProfilesOf
 from graphgauge.walks.known_graph import KnownGraph
 from graphgauge.walks.paged_graph import PagedGraph
@@ -29,6 +30,8 @@ class Profiles:
         )
         self._reads, self._parts = known.reads, len(known.parts)
         self._waiting = {vertex: None for vertex in self._waiting if not known.values.has_profile(vertex)}
-        waiting = list(self._waiting)
+        kind: ProfilesKind = "profiles"
+        if not (waiting := list(self._waiting)) and all_of_them:
+            kind, waiting = known.values.lookups.due_again(size)
         firsts = range(0, len(waiting) - (0 if all_of_them else size - 1), size)[: int(max(1, min(room, AT_ONCE)))]
-        return [ProfilesOf(tuple(waiting[first : first + size])) for first in firsts]
+        return [ProfilesOf(tuple(waiting[first : first + size]), kind) for first in firsts]
