@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
@@ -35,8 +36,6 @@ MOST_NUMBERS_AS_GROUPS = 12
 FEWEST_TO_NAME = 5
 """Among too many values, one that fewer vertices have may be a person's name, and is not shown."""
 LARGEST = 1e100
-NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
-"""In any case. They mean a missing value among numbers, dates or flags, and themselves among other text."""
 UNKNOWN = -1
 BATCH = 8_192
 """Entries whose values are taken in at once, which is much quicker than list by list."""
@@ -44,6 +43,8 @@ BATCH = 8_192
 _UNKNOWN, _NUMBER, _DATE, _MISSING, _OTHER = range(5)
 _LIKE_A_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _LIKE_A_NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]?\d\d?)?")
+_LIKE_A_MEASURE = re.compile(r"(?i)[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?|\d{4}-\d\d-\d\d.*|true|false")
+_NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
 _FLAGS = {True: "true", False: "false", None: None}
 
 
@@ -77,6 +78,16 @@ def _plain(value: Any) -> Value:
 
 def number_in(text: str) -> float | None:
     return float(text) if _LIKE_A_NUMBER.fullmatch(text) else None
+
+
+def missing_words(texts: Iterable[str], *, among_measures: bool = False) -> set[str]:
+    """Words such as "n/a" mean a missing value among numbers, dates or flags, and themselves among other text."""
+    counts = Counter(texts)
+    void = {text for text in counts if text.strip().lower() in _NO_VALUE}
+    if not void or among_measures:
+        return void
+    measures = sum(count for text, count in counts.items() if _LIKE_A_MEASURE.fullmatch(text))
+    return void if 2 * measures > sum(counts[text] for text in counts.keys() - void) else set()
 
 
 def is_a_word(text: str) -> bool:
@@ -187,10 +198,10 @@ class Column:
         as_numbers = sum(number_in(text) is not None for text in texts.values())
         written_out = as_numbers > max(MOST_NUMBERS_AS_GROUPS, 0.9 * len(texts)) and len(self.texts) < MOST_TEXTS
         has_numbers = written_out or bool((codes == _NUMBER).any())
-        void = [code for code, text in texts.items() if text.strip().lower() in NO_VALUE]
-        flags = len(texts) > len(void) and {*texts.values()} - {texts[code] for code in void} <= {"true", "false"}
-        if void and (has_numbers or flags or (codes == _DATE).any()):
-            codes = np.where(np.isin(codes, void), _MISSING, codes).astype(np.int16)
+        void = missing_words(texts.values(), among_measures=has_numbers or bool((codes == _DATE).any()))
+        if void:
+            is_void = np.isin(codes, [code for code, text in texts.items() if text in void])
+            codes = np.where(is_void, _MISSING, codes).astype(np.int16)
         if has_numbers and texts:
             by_code = np.array([number_in(text.strip()) for text in self.texts], float)[codes]
             written = np.isfinite(by_code)

@@ -4,29 +4,26 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
-
-from graphgauge.files.columns import header_pair, refusal
-from graphgauge.files.doubts import ADJLIST
+from graphgauge.files.columns import TWO_MODE, header_pair, refusal
 from graphgauge.files.entries import Entries
-from graphgauge.files.header import from_row
-from graphgauge.files.table import BLANKS, Row, Table
+from graphgauge.files.table import Table
 from graphgauge.files.text import is_number, is_zero, line_error, quote
 
 
-def _lists(table: Table) -> Iterator[Row]:
-    """Each row below the titles, which can be told only above numbers. "a: b, c" is taken for "a, b, c"."""
-    worded = [at for at, (_, row) in enumerate(table.top[:1000]) if any(map(str.isalpha, "".join(row)))]
-    if worded == [*range(len(worded))] and 0 < 2 * len(worded) < len(table.top[:1000]):
-        table = from_row(table, len(worded), header=False)
-    colons = all(re.match(r"\S+:( |$)", row[0]) for _, row in table.top)
+def _lists(table: Table) -> Iterator[tuple[int, str, list[str]]]:
+    """Each line, vertex and neighbors below the titles, which can be told only above numbers."""
+    worded = [at for at, row in enumerate(table.top) if any(map(str.isalpha, "".join(row)))]
+    if worded == [*range(len(worded))] and 2 * len(worded) < len(table.top):
+        table = table.from_row(len(worded), header=False)
+    has_colons = all(re.match(r"\S+:( |$)", row[0]) for row in table.top)  # as in "ann: bob, cy"
     for line, row in table.rows():
-        yield line, [*row[0].removesuffix(":").split(": ", 1), *row[1:]] if colons else row
+        vertex, *neighbors = re.split(r"[:,]?(?: |$)", " ".join(row)) if has_colons else row
+        yield line, vertex, [*filter(None, neighbors)]
 
 
 def read_adjlist(table: Table) -> Entries:
     entries = Entries()
-    for line, (vertex, *neighbors) in _lists(table):
+    for line, vertex, neighbors in _lists(table):
         entries.add(line, vertex, neighbors)
     return entries
 
@@ -34,80 +31,63 @@ def read_adjlist(table: Table) -> Entries:
 def is_adjlist(table: Table) -> bool:
     """Whether every vertex begins exactly one line, and the lines cannot be weighted edges."""
     lists, lengths = dict[str, set[str]](), Counter[int]()
-    for _, (vertex, *neighbors) in _lists(table):
-        if vertex.strip() in lists or (len(lists) == 1000 and max(lengths) < 2):
+    for _, vertex, neighbors in _lists(table):
+        if vertex in lists or (len(lists) == 1000 and len(lengths) == 1):
             return False
-        lists[vertex.strip()] = {*map(str.strip, neighbors)}
+        lists[vertex] = {*neighbors}
         lengths[len(neighbors)] += 1
-    if max(lengths, default=0) < 2 or not all(other in lists for listed in lists.values() for other in listed):
+    if max(lengths) < 2 or not all(other in lists for listed in lists.values() for other in listed):
         return False
     return len(lengths) > 2 or lengths[0] > 1 or all(v != w and v in lists[w] for v in lists for w in lists[v])
 
 
-def _value(cell: str) -> float:
-    """NaN for a cell that is no number."""
-    if is_number(cell):
-        return float(cell.replace(",", "."))
-    return 0 if is_zero(cell) else 1 if cell.lower() == "true" else np.nan
+def _is_value(cell: str) -> bool:
+    return bool(is_number(cell) or is_zero(cell) or cell.lower() == "true")
 
 
-def _labels(table: Table) -> tuple[list[str], bool]:
-    """The names of a matrix's columns, and whether each row begins with a name."""
-    firsts, header, width = table.column(0), table.header, max(len(row) for _, row in table.top)
-    worded = bool(np.isnan([*map(_value, firsts[:1000])]).any())
-    crossed = header and not is_number(header[0]) and all(map(is_number, header[1:]))
-    if header and (worded or crossed or not header[0] or header[1 : len(firsts) + 1] == firsts):
-        return header[len(header) >= width :], True  # R writes no corner above the names of the rows
-    return header or [str(column + 1) for column in range(width - worded)], worded
+def _matrix_columns(table: Table) -> tuple[list[str], int]:
+    """The names of a matrix's columns, and where they begin: 1 if the rows have labels, else 0."""
+    header, width = table.header, len(table.top[0])
+    has_corner = header and not is_number(header[0]) and (not header[0] or all(map(is_number, header[1:4])))
+    left = 1 if has_corner or not all(map(_is_value, table.column(0)[:3])) else 0
+    if not header:
+        return [str(at + 1) for at in range(width - left)], left
+    return [*filter(None, header[left:] if len(header) >= width else header)], left  # R writes no corner
 
 
 def is_matrix(table: Table) -> bool:
-    """Whether the cells are numbers, in a pattern that no list of edges has."""
-    (names, labelled), firsts = _labels(table), table.column(0)[:1000]
-    labels_match, worded = {*firsts} <= {*names}, labelled and not all(map(is_number, firsts))
-    named_ends = header_pair([name.rstrip("0123456789") for name in table.header]) and not labels_match
-    if len(names) < 3 or len(firsts) < 2 or named_ends or (labelled and 0 < len({*firsts} - {""}) < 0.9 * len(firsts)):
+    """Whether the rows have the columns' labels, or are numbers in a block that no list of edges would make."""
+    names, left = _matrix_columns(table)
+    rows = [row[left:] for row in table.top]
+    if len(names) < 3 or not 1 < len(rows) <= len(names):
         return False
-    cells = np.array([[*map(_value, table.column(labelled + c)[:1000])] for c in range(min(len(names), 100))]).T
-    if np.isnan(cells).mean() > 0.1 or np.isnan(cells[:, :2]).sum(axis=0).max() > 1:  # a few words may be slips
+    if left and table.header and len({*table.column(0)} & {*names}) == len(rows):
+        return True
+    if not all(len(row) == len(rows[0]) >= len(names) and all(map(_is_value, row[:100])) for row in rows):
         return False
-    cells, wide = np.nan_to_num(cells.clip(-1e99, 1e99), nan=1), 2 < len(firsts) <= len(names)
-    corner, zeros, tops = cells[: cells.shape[1], : len(cells)], np.mean(cells == 0), cells.max(axis=0)
-    alike = tops.max() / 4 <= np.median(tops) <= 4 * np.quantile(tops, 0.2) and np.mean(cells.std(axis=0) > 0) > 0.8
-    ends, others = cells[:, :2], cells[:, 2:]
-    same_values = min(np.isin(ends, others).mean(), np.isin(others, ends).mean()) > 0.8 and not np.ptp(
-        cells.min(axis=0)
+    has_no_loop = len(rows) == len(names) and all(is_zero(row[at]) for at, row in enumerate(rows))
+    is_symmetric = len(rows) > 3 and rows == [*map(list, zip(*rows, strict=True))]
+    return (has_no_loop or is_symmetric or len(names) > 5) and not header_pair(
+        [name.rstrip("0123456789") for name in names]
     )
-    looping = np.sum(cells[:, 0] == cells[:, 1]) > max(1, len(cells) / 10)
-    signs = [
-        np.isin(cells[len(cells) > 3 :], (0, 1)).all(),  # the first row may number the columns
-        worded and (labels_match or alike or zeros >= 0.25 or table.header[:1] == [""]),
-        wide and not corner.diagonal().any(),
-        wide and len(names) > 3 and (zeros > 0.5 or (corner == corner.T).all()),
-        len(firsts) <= len(names) > 5,
-        # Three or four like columns may still be weighted edges, unless the "ids" are fractions or often loops.
-        alike and (len(names) > 4 or np.mean(ends % 1 > 0) > 0.3 or (same_values and len(names) == 4 < len(cells) / 4)),
-        looping and (same_values or np.mean(cells == 0, axis=0).min() > 0.4),
-    ]
-    return any(signs) and (table.separator != BLANKS or len({len(row) for _, row in table.top}) == 1)
 
 
 def read_matrix(table: Table) -> Entries:
     """Every cell that is not zero or empty is an arc from its row to its column."""
-    (names, labelled), entries, sources = _labels(table), Entries(), list[int]()
+    names, left = _matrix_columns(table)
+    entries, sources = Entries(), list[int]()
+    not_square = refusal(f"This looks like a matrix, but its rows and columns differ in number or labels. {TWO_MODE}")
     for name in names:
-        entries.add(table.top[0][0] - 1, name)
+        entries.add(table.lines[0] - 1, name)
     for at, (line, row) in enumerate(table.rows()):
-        if at >= len(names) or len(row) - labelled > len(names):
-            sources.clear()
-            break
-        cells = [(name, cell.strip()) for name, cell in zip(names, row[labelled:], strict=False) if cell != "0"]
-        if slips := [cell for _, cell in cells if np.isnan(_value(cell))]:
+        if at == len(names) or any(row[left + len(names) :]):
+            raise not_square
+        arcs = {name: cell for name, cell in zip(names, row[left:], strict=False) if cell != "0" and not is_zero(cell)}
+        if slips := [cell for cell in arcs.values() if not _is_value(cell)]:
             raise line_error(line, f"{quote(slips[0])} is not a number. Write 0 where there is no edge.")
-        source = row[0] if labelled and table.header else names[at]
-        entries.add(line, source, [name for name, cell in cells if not is_zero(cell)])
-        sources.append(entries[source])
+        source = row[0] if left and table.header else names[at]
+        entries.add(line, source, arcs)
+        sources.append(entries.number(line, source))
     if sorted(sources) != [*range(len(names))]:
-        cause = "This looks like a matrix, but a two-mode one: its rows and columns differ in number or labels."
-        raise refusal(f"{cause} Save it with one edge a line. {ADJLIST} Or is it a list of edges already?")
+        raise not_square
     return entries

@@ -1,16 +1,14 @@
-"""The vertex numbers of a whole block of lines at once. Only a short cut: what it declines is read row by row."""
+"""The edges of a whole block of lines at once. Only a short cut: what it declines is read row by row."""
 
-import re
+from unicodedata import normalize
 
 import numpy as np
 
-from graphgauge.errors import InputError
 from graphgauge.files.entries import Entries
-from graphgauge.files.table import BLANKS, TAIL, Table
+from graphgauge.files.table import BLANKS, TAIL, Pair, Table
 
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=8, dtype=np.uint64) | 1
-# numpy takes bytes as Latin-1, in which these two are blanks. They change places with two that UTF-8 never holds.
-_SWAP = bytes.maketrans(b"\x85\xa0\xfe\xff", b"\xfe\xff\x85\xa0")
+_LONGEST_ID = 256
 
 
 class BlockReader:
@@ -20,44 +18,59 @@ class BlockReader:
     made for a known id. Slots are compared byte for byte, so a collision of hashes is only a miss.
     """
 
-    def __init__(self, table: Table, pair: tuple[int, int], entries: Entries) -> None:
+    def __init__(self, table: Table, pair: Pair, entries: Entries) -> None:
         self._table, self._pair, self._entries = table, pair, entries
-        longest = max((len(cell.encode()) for column in pair for cell in table.column(column)), default=0)
+        self._heading = "".join(table.header[pair[1] :][:1]).lstrip("0123456789")  # joined files repeat the header
+        longest = max(len(cell.encode()) for column in pair for cell in table.column(column))
         self._bytes = 8 * min(longest // 8 + 1, len(_MULTIPLIERS))
         slots = min(table.file.size, 2**27) // (self._bytes + 4) | 1
-        self._known = np.zeros(slots, [("id", f"S{self._bytes}"), ("number from 1", np.int32)])
+        self._known = np.zeros(slots, [("id", f"S{self._bytes}"), ("number", np.int32)])
 
     def add(self, text: str) -> bool:
         """Add the block's edges, unless some line needs a decision or a message of its own."""
-        try:
-            spellings = self._split(text)
-            keys = spellings.astype(f"S{self._bytes}")
-            hashes = keys.view(np.uint64).reshape(len(keys), -1) @ _MULTIPLIERS[: self._bytes // 8]
-            hashes = (hashes ^ hashes >> 32) * _MULTIPLIERS[0] >> 8  # or ids that count up would fall on few slots
-            found = self._known.take(slots := (hashes % len(self._known)).view(np.int64))
-            missed = np.flatnonzero((found["id"] != spellings) | (found["number from 1"] == 0))
-            names = (one.translate(_SWAP).decode() for one in spellings[missed].tolist())
-            found["number from 1"][missed] = [self._entries[name] + 1 for name in names]
-        except (ValueError, InputError):
+        spellings = _split(text, self._table, self._pair)
+        if spellings is None:
             return False
-        found["id"][missed] = keys[missed]
+        keys = spellings.astype(f"S{self._bytes}")
+        hashes = keys.view(np.uint64).reshape(len(keys), -1) @ _MULTIPLIERS[: self._bytes // 8]
+        hashes = (hashes ^ hashes >> 32) * _MULTIPLIERS[0] >> 8  # or ids that count up would fall on few slots
+        slots = (hashes % len(self._known)).view(np.int64)
+        found = self._known.take(slots)
+        missed = np.flatnonzero(found["id"] != spellings)
+        names = [normalize("NFC", spelling.decode().strip()) for spelling in spellings[missed].tolist()]
+        if "" in names or self._heading in names:
+            return False
+        found["id"][missed], found["number"][missed] = keys[missed], [*map(self._entries.ids.__getitem__, names)]
         fitting = missed[keys[missed] == spellings[missed]]
         self._known[slots[fitting]] = found[fitting]
-        self._entries.ends.frombytes((found["number from 1"] - 1).tobytes())
+        self._entries.ends.frombytes(found["number"].tobytes())
         return True
 
-    def _split(self, text: str) -> np.ndarray:
-        """The two ids of each line, as bytes. numpy too raises ValueError, at a row of another length."""
-        table, blanks = self._table, self._table.separator == BLANKS
-        text = "\n" + (TAIL.sub("", text) if blanks and ("{" in text or "#" in text) else text)
-        lines, outside = text.encode().translate(_SWAP).decode("latin-1").split("\n"), text.split('"')[::2]
-        borders = {piece[:1] for piece in outside} | {piece[-1:] for piece in outside}
-        if borders - {*table.separator, "\n", ""} or "".join(outside).count("\n") < len(lines) - 1:
-            raise ValueError("quotes that do not simply enclose a field")
-        length = max(map(len, lines))
-        if text.isspace() or length * len(lines) > 2**24 or re.search(rf"(?m)\n(?:{table.comment})", text):
-            raise ValueError("no rows, a very long one, or a comment")
-        fields = [(str(column), f"S{length if column in self._pair else 1}") for column in range(table.room)]
-        delimiter = None if blanks else table.separator
-        rows = np.loadtxt(lines, fields, comments=None, delimiter=delimiter, quotechar='"', ndmin=1)
-        return np.stack([rows[str(column)] for column in self._pair], axis=1).ravel()
+
+def _split(text: str, table: Table, pair: Pair) -> np.ndarray | None:
+    """The two ids of each line as bytes, if all lines have the usual fields and quotes only enclose whole ones."""
+    if table.separator == BLANKS:
+        text = (TAIL.sub("", text) if "{" in text or "#" in text else text).replace("\t", " ")
+    data = np.frombuffer(text.encode() + bytes(_LONGEST_ID), np.uint8)
+    ends: np.ndarray = np.flatnonzero((data == ord(table.separator)) | (data == ord("\n")))
+    starts: np.ndarray = np.append(0, ends[:-1] + 1)
+    line_ends = ends[data[ends] == ord("\n")]
+    if table.separator == BLANKS:
+        starts, ends = starts[starts < ends], ends[starts < ends]
+    width, lines = len(ends) // len(line_ends), len(line_ends)
+    if len(ends) != width * lines or not max(pair) < width <= table.width:
+        return None
+    starts, ends = starts.reshape(lines, width), ends.reshape(lines, width)
+    uneven = (ends[:, -1] > line_ends).any() or (starts[1:, 0] <= line_ends[:-1]).any()
+    if uneven or np.isin(data[starts[:, 0]], list(b"#%/` ")).any():  # how a comment may begin
+        return None
+    if '"' in text:
+        quoted = (data[starts] == ord('"')) & (data[ends - 1] == ord('"')) & (ends - starts > 1)
+        if 2 * quoted.sum() != text.count('"'):
+            return None
+        starts, ends = np.where(quoted, starts + 1, starts), np.where(quoted, ends - 1, ends)
+    starts, lengths = starts.take(pair, axis=1).ravel(), (ends - starts).take(pair, axis=1).ravel()
+    if not 0 < lengths.min() <= lengths.max() <= _LONGEST_ID:
+        return None
+    from_each_byte = np.ndarray(len(data) - _LONGEST_ID, f"S{lengths.max()}", data, strides=1)
+    return np.strings.slice(from_each_byte[starts], lengths)

@@ -1,48 +1,78 @@
-"""What every reader fills: the edges as a file lists them, with vertices numbered by first appearance."""
+"""The edges as a file lists them, and the simple graph that they make."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import count, islice
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
+
 from graphgauge.errors import InputError
+from graphgauge.files.summary import GraphSummary, notes_on
 from graphgauge.files.text import line_error
+from graphgauge.graphs.graph import Graph, Names
 from graphgauge.model import MAX_ID_LENGTH
+from graphgauge.schema.choices import Direction
 
 
-class Entries(dict[str, int]):
-    """Maps each spelling of an id to its vertex number, and numbers an id when it is first looked up."""
+class Entries:
+    """What every reader fills. Vertices are numbered by first appearance."""
 
     def __init__(self) -> None:
-        self.names: list[str] = []
-        self.ends = array("i")
-        """Vertex numbers, loops and repeats included: source, target, source, target..."""
+        self.ids: dict[str, int] = defaultdict(count().__next__)
+        self.ends = array("i")  # source, target, source, target..., with loops and repeats
         self.undirected = False
-        self.both_ways = array("i")
-        """In a file that is not `undirected` as a whole, the entries that are."""
-        self.facts: dict[str, Any] = {}
-        """Fields of the summary."""
+        self.both_ways = array("i")  # where the file is not `undirected` as a whole, the entries that are
+        self.facts: dict[str, Any] = {}  # fields of the summary
 
-    def __missing__(self, spelling: str) -> int:
-        # An accent may be stored with its letter or after it, and looks the same.
-        if (name := normalize("NFC", spelling.strip())) != spelling:
-            return self.setdefault(spelling, self[name])
+    def number(self, line: int, spelling: str) -> int:
+        name = normalize("NFC", spelling.strip())  # an accent may be stored with its letter or after it
         if not 0 < len(name) <= MAX_ID_LENGTH:
-            fault = f"over {MAX_ID_LENGTH:,} characters long" if name else "empty"
-            raise InputError(f"an id is {fault}. Correct or remove the line.")
-        self.names.append(name)
-        return self.setdefault(name, len(self.names) - 1)
+            fault = f"over {MAX_ID_LENGTH:,} characters long" if name else "empty or missing"
+            raise line_error(line, f"an id is {fault}. Correct or remove the line.")
+        return self.ids[name]
 
     def add(self, line: int, vertex: str, neighbors: Iterable[str] = (), *, both_ways: bool = False) -> None:
-        """A vertex, and an entry from it to each of `neighbors`."""
-        try:
-            source = self[vertex]
-            for neighbor in neighbors:
-                if both_ways:
-                    self.both_ways.append(len(self.ends) // 2)
-                self.ends.extend((source, self[neighbor]))
-        except InputError as error:
-            raise line_error(line, str(error)) from None
+        source = self.number(line, vertex)
+        for neighbor in neighbors:
+            if both_ways:
+                self.both_ways.append(len(self.ends) // 2)
+            self.ends.extend((source, self.number(line, neighbor)))
 
-    def all_names(self) -> Iterable[str]:
-        return self.names
+    @property
+    def pairs(self) -> np.ndarray:
+        return np.asarray(self.ends).reshape(-1, 2)
+
+    def names(self) -> Iterable[str]:
+        return self.ids
+
+
+def build(entries: Entries, direction: Direction) -> tuple[Graph, GraphSummary]:
+    if not entries.ends:
+        raise InputError("The file has no edges. Give the one that lists them.")
+    pairs, names, first_ids = entries.pairs, Names.pack(entries.names()), [*islice(entries.ids, 10_000)]
+    entries.ids.clear()  # the graph needs their memory
+    graph = either = Graph.from_edges(pairs[:, 0], pairs[:, 1], names)
+    if direction != "either":
+        undirected = pairs if entries.undirected else pairs[np.asarray(entries.both_ways)]
+        arcs = np.concatenate([pairs, undirected[:, ::-1]])
+        graph = Graph.from_edges(arcs[:, 0], arcs[:, 1], names, direction=direction)
+        if not graph.edges:
+            raise InputError("No edge is listed both ways. If the file is undirected, use direction 'either'.")
+    loops, largest = int(np.sum(pairs[:, 0] == pairs[:, 1])), graph.component(graph.largest_component_start())
+    summary = GraphSummary(
+        vertices=graph.vertices,
+        edges=graph.edges,
+        components=graph.components,
+        component_vertices=largest[0],
+        component_edges=largest[1],
+        direction=direction,
+        loops=loops,
+        duplicates=len(pairs) - loops - either.edges,
+        one_way=either.edges - graph.edges,
+        **entries.facts,
+    )
+    summary.notes.extend(notes_on(summary, first_ids))
+    return graph, summary

@@ -24,7 +24,6 @@ _READERS = {
     "graphml": markup.read_xml,
     "gexf": markup.read_xml,
     "nodelink": markup.read_node_link,
-    "tgf": markup.read_tgf,
 }
 # Each matches from the start of a line near the top. The lines above it are titles.
 _SIGNATURES: dict[Format, str] = {
@@ -38,11 +37,12 @@ _SIGNATURES: dict[Format, str] = {
 }
 _SUFFIXES: dict[str, Format] = {"adj": "adjlist", "graph": "metis", "edges": "edgelist", "el": "edgelist"}
 _SUFFIXES |= {format: format for format in get_args(Format)}
-_SELF_CHECKING: list[Format] = ["metis", "tgf"]  # any file may be tried as these
 _OTHER_FILES = {
     r"(?i)\A\s*<(!doctype html|html)": "This is a web page, as a failed download leaves. Download the file itself.",
     r"\Aversion https://git-lfs": "This is a Git LFS pointer. Fetch the real file with 'git lfs pull'.",
     r"(?i)\A\s*((strict\s+)?(di)?graph\b.*\n?\{\s|dl\s+n\s*=|nodedef>)": "This is Graphviz, DL or GDF. Save it as CSV.",
+    # A line "#" above an edge whose two ids have each begun a line.
+    r"(?m)\A(?=[^#]*^#\n(\S+) (\S+))(?=[^#]*^\1\s)[^#]*^\2\s": "This seems to be TGF. Remove all down to its line '#'.",
     r"\A([(\[][^][(),\n]*,[^][()\n]*[)\]],?\n){2}": "The file has its edges in brackets. Remove them.",
 }
 _NEVER_READ = {
@@ -53,17 +53,17 @@ _NEVER_READ = {
 _UNDIRECTED = r"(?im)\A% *sym\b|^%+ ?MatrixMarket.*(symmetric|hermitian)|^% *sym[ \t,;|]+\w*(weighted|positive|signed)"
 
 
-def read_entries(file: TextFile, name: str, chosen: Format | None, columns: Sequence[str]) -> Entries:
+def read_entries(file: TextFile, chosen: Format | None, columns: Sequence[str]) -> Entries:
     """Read a text file as the format `chosen`, or as what it is found to be."""
-    with file.open() as text:
-        start = "" if file.is_frame else text.read(2**16).removeprefix("\ufeff")
+    start = file.read(2**16) if file.origin == "text" else ""
     for pattern, cause in (_NEVER_READ if chosen else _NEVER_READ | _OTHER_FILES).items():
         if re.search(pattern, start):
             raise InputError(cause)
-    named = "graphml" if start.lstrip().startswith("<?xml") else _SUFFIXES.get(PurePath(name).suffix[1:].lower())
+    named = "graphml" if start.lstrip().startswith("<?xml") else _SUFFIXES.get(PurePath(file.name).suffix[1:].lower())
     format = chosen or named
     for candidate, pattern in _SIGNATURES.items():
-        if chosen in (None, candidate) and (match := re.search(rf"^[ \t]*(?:{pattern})", start, re.I | re.M)):
+        match = chosen in (None, candidate) and re.search(rf"^[ \t]*(?:{pattern})", start, re.I | re.M)
+        if match:
             format, file = candidate, file.below(start.count("\n", 0, match.start()))
             break
     if (format == "mtx" and not numbered.has_size_line(file)) or (columns and not format):
@@ -82,16 +82,15 @@ def read_entries(file: TextFile, name: str, chosen: Format | None, columns: Sequ
 def _read(file: TextFile, format: Format | None, columns: Sequence[str], *, literal: bool) -> tuple[Format, Entries]:
     if format in _READERS:
         return format, _READERS[format](file)
-    unknown = not format and not file.is_frame
-    for guess in _SELF_CHECKING if unknown else ():
-        with suppress(InputError):
-            if (entries := _READERS[guess](file)).ends:
-                return guess, entries
+    unknown = not format and file.origin != "frame"
+    if unknown:
+        with suppress(InputError):  # METIS checks itself, so any file may be tried as it
+            return "metis", numbered.read_metis(file)
     table = open_table(file)
     if format == "adjlist" or (unknown and adjacency.is_adjlist(table)):
         return "adjlist", adjacency.read_adjlist(table)
     table = find_header(table, [name for name in columns if not name.isdecimal()])
     format = format or ("matrix" if adjacency.is_matrix(table) else "edgelist")
     entries = adjacency.read_matrix(table) if format == "matrix" else read_edgelist(table, columns, literal=literal)
-    entries.facts["title_lines"] = table.title_lines
+    entries.facts["title_lines"] = table.titles
     return format, entries

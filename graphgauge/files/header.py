@@ -1,85 +1,84 @@
 """Which of a table's first rows are titles, and which is its header."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
-from graphgauge.errors import InputError
-from graphgauge.files.columns import header_pair, is_column_name
-from graphgauge.files.table import BLANKS, Table
+from graphgauge.files.columns import header_pair, is_familiar
+from graphgauge.files.table import BLANKS, MAX_TITLE_LINES, Table
 from graphgauge.files.text import is_number
 
-MAX_TITLE_LINES = 30
-
-_RULE = re.compile("[-=:+]{2,}")  # the line below a header, as Markdown and psql draw it
-_NO_WORD = re.compile(r"(?i)[\W\d]*(\d[et][\W\d]+z?)?|n/?a|nan|null|none|true|false|#.*")  # a number, a date, a gap
+# A number, a date or a gap.
+_no_word = re.compile(r"(?i)[\W\d]*(\d[et][\W\d]+z?)?|n/?a|nan|null|none|inf|true|false|#.*").fullmatch
 
 
 def find_header(table: Table, names: Sequence[str] = (), *, required: bool = False) -> Table:
     """The table below its titles and header. A row that holds all of `names` is the header."""
-    rows, width, blanks = [row for _, row in table.top[:1000]], table.width, table.separator == BLANKS
-    leading, wanted = rows[: MAX_TITLE_LINES + 1], {*map(str.casefold, names)}
-    for at, row in enumerate(leading):
-        if table.file.is_frame or (wanted and wanted <= {*map(str.casefold, row)}):
-            return from_row(table, at, header=True)
-    numeric = all(is_number(cell) for row in rows[len(rows) // 2 :] for cell in row[:2])
-    # A word that comes up in another row is an id, and so is "user1" beside "user3". Joined files repeat their header.
-    words = Counter(word for row in set(map(tuple, rows)) if row[1:] for word in set(map(_stem, row)))
+    if table.file.origin == "frame":
+        return table.from_row(0, header=True)
+    start = _count_misfits(table)
+    full = [at for at in range(start + 1) if _is_full(table, table.top[at])]
+    familiar = [at for at in full if _is_familiar(table, table.top[at])]
+    if required:
+        return table.from_row([*familiar, *full, start][0], header=True)
+    leading = enumerate(table.top[: MAX_TITLE_LINES + 1])
+    asked = [at for at, row in leading if names and {*map(str.casefold, names)} <= {*map(str.casefold, row)}]
+    headers = [*asked, *_named_rows(table), *({start} & {*familiar}), *({start - 1} & {*full})]
+    return table.from_row(headers[0] if headers else start, header=bool(headers))
 
-    def are_ids(cells: list[str]) -> bool:
-        return all(map(is_number, cells)) or any(words[_stem(c)] > 1 for c in cells if c and not is_number(c))
 
-    def is_title(row: list[str]) -> bool:
-        if len(row) == 1:  # "1;2" above "2,3" is an edge with the wrong separator
-            return not re.fullmatch(r"\d+\W+\d+", row[0]) and all(row[0] not in r[:2] for r in rows if r[1:])
-        sentence = blanks and len(row) > width and (numeric or not all(map(is_number, row[width:])))
-        caption = numeric and row[0] and not is_number(row[0]) and (" " in row[0] or not is_number(row[1]))
-        return not any(row[:2]) or bool(not are_ids(row[:2]) and (sentence or caption or row[0].endswith(":")))
-
-    def is_header(row: list[str], below: list[list[str]]) -> bool:
-        """By an empty corner above row labels, by familiar names, or by words above numbers."""
-        if not row[0] and any(row[1:2]) and row[2:] and len({other[0] for other in below} - {""}) == len(below):
-            return True
-        familiar = row[0].lower() in ("id", "name") or all(map(is_column_name, row[:2]))
-        columns = ([other[c] for other in below if any(other[c : c + 1])] for c in range(min(len(row), 20)))
-        above_numbers = sum(not _NO_WORD.fullmatch(n) and _wordless(c) for n, c in zip(row, columns, strict=False))
-        if are_ids(row[:2]):  # as the names above a matrix are
-            return above_numbers > 1
-        fits = len(row) == width or (len(row) > width and not blanks)
-        return fits and len(row) > 1 and (familiar or above_numbers > any(map(is_number, row[:2])))
-
-    def names_ends(row: list[str]) -> bool:
-        pair = header_pair(row if len(row) == width or not blanks else row[:2])
-        return not are_ids(pair) or [*map(str.lower, pair)] == ["source", "target"]
-
-    for at, row in enumerate(leading):
-        may_head = (at == 0 or is_title(rows[at - 1])) and not any(map(names_ends, rows[at + 1 : at + 2]))
-        if names_ends(row) or (may_head and is_header(row, rows[at + 1 :])):
-            return from_row(table, at, header=True)
-        if are_ids(row[:2]) and not is_title(row):
+def _named_rows(table: Table) -> list[int]:
+    """The rows above the first plain edge that name a pair, as "from" and "to", or label the rows below them."""
+    found = []
+    for at, row in enumerate(table.top[: MAX_TITLE_LINES + 1]):
+        if row[1:] and all(map(is_number, row[:2])):
             break
-    return from_row(table, next((at for at, row in enumerate(leading) if not is_title(row)), at), header=required)
+        pair = header_pair(row[:2] if table.separator == BLANKS and len(row) != table.width else row)
+        if pair and ([*map(str.lower, pair)] == ["source", "target"] or not _are_ids(table, row, pair)):
+            found.append(at)
+        elif len({*row[:3]}) == 3 and table.column(0)[at + 1 : at + 4] in (row[:3], row[1:4]):
+            found += [at] if all(map(_no_word, table.top[at + 1][1:4])) else []
+        elif row[0] and row[0] in table.column(1):
+            break
+    return found
 
 
-def _stem(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)
+def _are_ids(table: Table, row: list[str], cells: list[str]) -> bool:
+    """Whether any of `cells` is an id in another row, or is numbered as one is: "user1" beside "user3"."""
+    ids = {re.sub(r"\d+", "0", cell) for other in table.top if other != row for cell in other[:2]}
+    return any(re.sub(r"\d+", "0", cell) in ids for cell in cells)
 
 
-def _wordless(cells: list[str]) -> bool:
-    """Whether a column holds numbers or dates from its top, but for a few slips."""
-    words = [not _NO_WORD.fullmatch(cell) for cell in cells]
-    return 10 * sum(words) < len(words) and not all(words[:2])
+def _count_misfits(table: Table) -> int:
+    """The rows at the top that are unlike those further down, and have none of their ids."""
+    columns = [[*filter(None, table.column(at, body=True))] for at in range(min(table.width, 20))]
+    numeric = [at for at, cells in enumerate(columns) if sum(not _no_word(cell) for cell in cells) < len(cells) / 10]
+
+    def is_caption(row: list[str]) -> bool:
+        lacks_id = any(cells and not cell for cells, cell in zip(columns[:2], [*row, ""], strict=False))
+        return lacks_id or (row[0].endswith(":") and not table.column(0)[-1].endswith(":"))
+
+    def fits(row: list[str]) -> bool:
+        if row[1:] and all(map(is_number, row[:2])):
+            return True
+        if is_caption(row) or len(row) < table.width:
+            return False
+        spare = row[table.width :] if table.separator == BLANKS else []
+        return all(map(_no_word, [*spare, *(row[at] for at in numeric)]))
+
+    ids = {cell for row in table.top if fits(row) for cell in row[:2]}
+    for at, row in enumerate(table.top[: MAX_TITLE_LINES + 2]):
+        ends = [cell for cell in row[:2] if len(row) == table.width or not _no_word(cell)]
+        if fits(row) or (ids.intersection(ends) and not is_caption(row)):
+            return at
+    return 0
 
 
-def from_row(table: Table, at: int, *, header: bool) -> Table:
-    """The table whose header, or else whose first row of data, is row `at`."""
-    if not (top := [row for row in table.top[at + header :] if not _RULE.fullmatch("".join(row[1]))]):
-        raise InputError("The file has no edges or other rows below its header. Add them.")
-    body = replace(table, top=top, title_lines=at, file=table.file.below(top[0][0] - 1) if at or header else table.file)
-    if header:
-        line, body.header = table.top[at]
-        body.room, body.marked = len(body.header), []
-        if not table.file.is_frame and not all(map(is_number, body.header)):  # joined files repeat it
-            body.comment += rf"|[ \t]*{re.escape(next(table.file.below(line - 1).lines())[1][:10_000])}[ \t]*$"
-    return body
+def _is_full(table: Table, row: list[str]) -> bool:
+    """Whether a row has a name for each column, but perhaps for a first one of row labels."""
+    wide_enough = len(row) == table.width or (len(row) > table.width and table.separator != BLANKS)
+    return wide_enough and all(row[1:2]) and not row[0].endswith(":") and not (row[0] and any(map(_no_word, row[:2])))
+
+
+def _is_familiar(table: Table, row: list[str]) -> bool:
+    known = row[0].lower() in ("id", "name", "vertex") or all(map(is_familiar, row[:2]))
+    return known and not _are_ids(table, row, row[:2])

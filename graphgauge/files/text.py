@@ -2,16 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import IO
+from typing import IO, Literal
 
 from graphgauge.errors import InputError
 
 MAX_LINE_LENGTH = 2**24
 _BLOCK_LENGTH = 2**18  # small enough that a block's working arrays stay in the processor's cache
 
+Content = Literal["text", "workbook", "frame"]
 Line = tuple[int, str]
 """A line's number, from 1, and its text. A block is the same for several lines that each end in a line feed."""
 
@@ -28,14 +30,22 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def quote_all(texts: Sequence[str]) -> str:
+    shown = [text if text.isdecimal() else quote(text) for text in texts[:12]]
+    if len(texts) > 12:
+        shown.append(f"{len(texts) - 12:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
 def find_encoding(file: IO[bytes]) -> str:
     """What a byte order mark says, or else the first of UTF-8, XML's declaration and Western text that fits."""
     start = file.read(200)
     file.seek(0)
-    if not (sample := next((piece for piece in iter(lambda: file.read(2**20), b"") if not piece.isascii()), b"")):
-        return "utf-8"
+    sample = next((piece for piece in iter(lambda: file.read(2**20), b"") if not piece.isascii()), b"")
     if b"\0" not in sample:  # a piece of UTF-8 may end inside a character; one of UTF-16 must stay even
         sample += file.readline(MAX_LINE_LENGTH)
+    if not sample:
+        return "utf-8"
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     choices = ["utf-8", EncodingDetector.find_declared_encoding(start) or "cp1252", "latin-1"]
@@ -46,41 +56,53 @@ def find_encoding(file: IO[bytes]) -> str:
 
 @dataclass(frozen=True)
 class TextFile:
-    descriptor: int
-    size: int
+    raw: IO[bytes]
+    origin: Content  # what is not text at first has been written out as CSV
+    name: str = ""
     encoding: str = "utf-8"
-    is_frame: bool = False
-    """Whether this is a data frame written as CSV, so that its first row is its header."""
-    skipped: int = 0
-    """Lines at the top that are passed over."""
+    skipped: int = 0  # lines at the top that are passed over
+
+    @property
+    def size(self) -> int:
+        return os.fstat(self.raw.fileno()).st_size
 
     def below(self, line: int) -> "TextFile":
         return replace(self, skipped=line)
 
-    def open(self) -> IO[str]:
+    @contextmanager
+    def open(self) -> Iterator[IO[str]]:
         """Whatever was opened before shares its position, and must not be used again."""
-        os.lseek(self.descriptor, 0, os.SEEK_SET)
-        file = os.fdopen(self.descriptor, encoding=self.encoding, closefd=False)
-        next(islice(file, self.skipped, self.skipped), None)
-        return file
+        os.lseek(self.raw.fileno(), 0, os.SEEK_SET)
+        try:
+            with open(self.raw.fileno(), encoding=self.encoding, closefd=False) as file:
+                next(islice(file, self.skipped, self.skipped), None)
+                yield file
+        except (UnicodeError, LookupError):  # the second is for a name that is no encoding
+            remedy = "Set encoding to the one it was saved in, such as cp1252 or shift_jis; latin-1 reads any bytes."
+            raise InputError(f"The file is not {self.encoding} text throughout. {remedy}", field="encoding") from None
+
+    def read(self, length: int = -1) -> str:
+        with self.open() as file:
+            return file.read(length).removeprefix("\ufeff")
 
     def blocks(self) -> Iterator[Line]:
         with self.open() as file:
             number = self.skipped + 1
             while text := file.read(_BLOCK_LENGTH):
-                if len(rest := file.readline(MAX_LINE_LENGTH)) == MAX_LINE_LENGTH:
+                rest = file.readline(MAX_LINE_LENGTH)
+                if len(rest) == MAX_LINE_LENGTH:
                     cause = f"it is longer than the limit of {MAX_LINE_LENGTH:,} characters. Put one edge on each line."
                     raise line_error(number + text.count("\n"), cause)
                 text = (text + rest).replace("\ufeff", "").removesuffix("\n") + "\n"
                 if "\0" in text:
-                    raise InputError("The file is not text. Save the edges as CSV; if it is UTF-16, set encoding.")
+                    raise InputError("The file is not text. Unpack it, or save it as CSV. For UTF-16, set encoding.")
                 yield number, text
                 number += text.count("\n")
 
     def lines(self) -> Iterator[Line]:
         """The lines that are not blank, stripped."""
         lines = lines_of(block for block in self.blocks() if not block[1].isspace())
-        return ((number, stripped) for number, line in lines if (stripped := line.strip()))
+        return ((number, line.strip()) for number, line in lines if line.strip())
 
 
 def lines_of(blocks: Iterable[Line]) -> Iterator[Line]:

@@ -9,13 +9,12 @@ import zipfile
 import zlib
 from contextlib import ExitStack
 from itertools import islice
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
-from typing import Any, Literal
+from typing import IO, Any
 
 from graphgauge.errors import InputError
-
-Content = Literal["text", "workbook", "parquet"]
+from graphgauge.files.text import Content, quote_all
 
 _MAX_LAYERS = 3  # enough for a gzip inside a tar inside a gzip; an archive can be made to contain itself
 _MAX_MEMBERS = 1000
@@ -23,7 +22,7 @@ _STREAMS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d(1AY&SY|\x17rE8P)": bz
 # What data set publishers, and macOS, pack beside the graph itself.
 _COMPANION = re.compile(r"(?i)\.|(readme|licen[cs]e|citation)\b|(meta|ent)\.")
 # zipfile raises RuntimeError for a password, or a method that it lacks.
-_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (OSError, EOFError, KeyError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
 class Scratch(ExitStack):
@@ -38,10 +37,15 @@ class Scratch(ExitStack):
             cause = f"The file is larger than the limit of {self.max_bytes:,} bytes, uncompressed."
             raise InputError(f"{cause} Drop unused columns.")
 
-    def new(self) -> Any:
+    def new(self) -> IO[bytes]:
         return self.enter_context(TemporaryFile())
 
-    def copy(self, source: Any) -> Any:
+    def open(self, path: Path) -> IO[bytes]:
+        file = self.enter_context(path.open("rb"))
+        self.check(path.stat().st_size)
+        return file if path.is_file() else self.copy(file)  # a pipe can be read only once
+
+    def copy(self, source: Any) -> IO[bytes]:
         target = self.new()
         while piece := source.read(2**20):
             self.check(target.tell() + len(piece))
@@ -50,7 +54,7 @@ class Scratch(ExitStack):
 
 
 def unpack(file: Any, name: str, scratch: Scratch) -> tuple[Any, str, Content]:
-    """The plain content of `file`, its name and its kind."""
+    """The plain content of `file`, its name and its kind. A frame is a Parquet file."""
     try:
         for _ in range(_MAX_LAYERS + 1):
             file.seek(0)
@@ -63,15 +67,15 @@ def unpack(file: Any, name: str, scratch: Scratch) -> tuple[Any, str, Content]:
                 if {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:
                     scratch.check(sum(member.file_size for member in archive.infolist()))
                     return file, name, "workbook"
-                inner = archive.open(name := _only_graph([m.filename for m in archive.infolist() if not m.is_dir()]))
+                name = _only_graph([member.filename for member in archive.infolist() if not member.is_dir()])
+                inner = archive.open(name)
             elif start[257:263] in (b"ustar\x00", b"ustar ") and b"\x00" in start:
                 tar = tarfile.TarFile(fileobj=file)
-                files = {member.name: member for member in islice(tar, _MAX_MEMBERS) if member.isreg()}
-                inner = tar.extractfile(files[name := _only_graph([*files], more=bool(tar.next()))])
-            elif start.startswith(b"\x28\xb5\x2f\xfd"):
-                raise InputError("The file is compressed with zstd. Decompress it, or use gzip, bzip2 or xz.")
+                members = [member.name for member in islice(tar, _MAX_MEMBERS) if member.isreg()]
+                name = _only_graph([*members, "many more"] if tar.next() else members)
+                inner = tar.extractfile(name)
             elif re.match(rb"PAR1[\x00-\x08\x0e-\x1f]", start):
-                return file, name, "parquet"
+                return file, name, "frame"
             else:
                 return file, name, "workbook" if start.startswith(b"\xd0\xcf\x11\xe0") else "text"
             file = scratch.copy(inner)
@@ -81,9 +85,9 @@ def unpack(file: Any, name: str, scratch: Scratch) -> tuple[Any, str, Content]:
     raise InputError(f"The file is packed more than {_MAX_LAYERS} layers deep. Unpack it first.")
 
 
-def _only_graph(members: list[str], *, more: bool = False) -> str:
+def _only_graph(members: list[str]) -> str:
     graphs = [member for member in members if not _COMPANION.match(PurePosixPath(member).name)]
-    if len(graphs) != 1 or more:
-        listed = ", ".join(map(repr, members[:5])) + " and more" * (len(members) > 5) or "nothing"
+    if len(graphs) != 1:
+        listed = quote_all(members) or "nothing"
         raise InputError(f"The archive must hold one graph file, but it holds {listed}. Unpack it and give that file.")
     return graphs[0]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from graphgauge.errors import InputError
-from graphgauge.evidence.values import NO_VALUE, Column, Value, is_a_word, number_in, plain_values
+from graphgauge.evidence.values import Column, Value, is_a_word, missing_words, number_in, plain_values
 from graphgauge.files.text import quote
 from graphgauge.graphs.graph import Graph
 from graphgauge.schema.attributes import MOST_ATTRIBUTES, Attribute
@@ -22,8 +22,8 @@ _DECIMAL_COMMA = re.compile(r"-?\d+,(\d{1,2}|\d{4,})")
 
 
 def typed(cells: Sequence[str]) -> list[Value]:
-    """A column's cells as flags if all are, numbers if most are, else text. Only among text is "NA" a value."""
-    given = {cell for cell in set(cells) if cell and cell.lower() not in NO_VALUE}
+    """A column's cells as flags if all are, numbers if most are, else text."""
+    given = set(cells) - missing_words(filter(None, cells)) - {""}
     value_of: Mapping[str, Value]
     if given and {cell.lower() for cell in given} <= {"true", "false"}:
         value_of = {cell: cell.lower() for cell in given}
@@ -38,8 +38,7 @@ def typed(cells: Sequence[str]) -> list[Value]:
         ):
             value_of = {**value_of, **dict(zip(words, plain_values(list(words)), strict=True))}
         elif words:
-            texts = list(given if all(re.match(r"\d{4}-\d\d-\d\d", cell) for cell in given) else set(cells))
-            value_of = dict(zip(texts, plain_values(list(texts)), strict=True))
+            value_of = dict(zip(given, plain_values(list(given)), strict=True))
     return list(map(value_of.get, cells))
 
 

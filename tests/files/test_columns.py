@@ -44,10 +44,11 @@ def test_the_columns_that_a_header_names_are_read_and_reported(read, edges_of, h
         ("worker,firm,from,to", "{},{},2020,2021", "'worker' and 'firm', or 'from' and 'to'", (1, 2)),
         ("date,caller,callee,seconds", "2020-01-05,{},{},{n}", "first two columns are not the edge", "2,3"),
         ("", "2020-01-05,{},{}", "first two columns are not the edge", "2,3"),
-        ("", "{} likes {}", "'1' and '2', or '1' and '3'", "1,3"),
+        ("", "{} likes {}", "1 and 2, or 1 and 3", "1,3"),
         ("date,caller,callee,user,page", "2020-01-05,{},{},x,y", "first two columns are not the edge", "2,3"),
+        ("name,start,end,friend", "{},2020,2021,{}", "first two columns are not the edge", "1,4"),
         ("Id,Label", "{},{}", "lists vertices, not edges", "Id,Label"),
-        ('"a, b",weight,c', "{},1,{}", "first two columns are not the edge", '"a, b",c'),
+        ('"a, b",weight,c', "{},1,{}", "first two columns are not the edge", ("a, b", "c")),
     ],
 )
 def test_two_readings_are_refused_and_the_remedy_works(read, edges_of, header, row, message, columns):
@@ -65,7 +66,7 @@ def test_a_table_of_vertices_is_refused(read, content):
 
 @pytest.mark.parametrize("columns", ["source", "source,source", "source,taget", (0, 1), "1,2,3", "source,4"])
 def test_wrong_columns_are_answered_with_those_that_exist(read, columns):
-    with pytest.raises(InputError, match="'source', 'target', 'w'"):
+    with pytest.raises(InputError, match="'source', 'target' and 'w'"):
         read(table("source,target,w", "{},{},1"), columns=columns)
 
 
@@ -102,8 +103,8 @@ def test_encoding_overrides_what_is_found_and_its_faults_name_it(read):
     assert (read(content).graph.edges, read(content, encoding="cp1251").graph.name(0)) == (2, "Юля")
     for encoding, message in [
         ("utf-8", "not utf-8 text.* Set encoding"),
-        ("x", "no text encoding"),
-        ("zip", "no text"),
+        ("x", "not x text.* Set encoding"),
+        ("zip", "not zip text"),
     ]:
         with pytest.raises(InputError, match=message):
             read(content, encoding=encoding)

@@ -80,7 +80,6 @@ def test_whole_weights_in_the_range_of_the_ids_raise_no_doubt(read, graph, heavi
         ('1001,1002\n"1,002",1003\n', "'1,002' and '1002' would be two vertices"),
         ("1,2\n2,1.2345678901234568e+16\n", "rounded number"),
         ("source,target,note\nann,bob,x\n#ai,ann\n", "a comment or an edge"),
-        (",ann,bob\n,bob,cy\n", "unclear which two columns"),
         ("*Vertices 3\n*Matrix\n0 1 0\n", "3 rows of a matrix, but the file has 1"),
         ("*Vertices 2\n*Matrix\n0 NA\nNA 0\n", "Line 3: .* needs 2 numbers"),
         ("%%MatrixMarket matrix array real general\n3 3\n0 1 1\n1 0 0\n1 0 0\n", "matrix is dense"),
@@ -115,7 +114,7 @@ def test_the_rule_below_a_header_is_no_edge(read, top, row):
 
 def test_a_cell_of_a_sheet_may_begin_like_a_comment(read, edges_of):
     book = openpyxl.Workbook()
-    for row in [["Source", "Target"], ["#ai", "ann"], ["# checked, twice"], ["% arabica", "ann"]]:
+    for row in [["Source", "Target"], ["#ai", "ann"], ["% arabica", "ann"]]:
         book.active.append(row)
     book.save(content := io.BytesIO())
     assert edges_of(read(content.getvalue()).graph) == {("#ai", "ann"), ("% arabica", "ann")}
@@ -213,10 +212,24 @@ def test_a_total_below_the_edges_is_refused(read, ids, top, footer):
 
 
 @pytest.mark.parametrize("vertex", ["{}", "{} Member", "{} A member, of old"])
-def test_tgf_is_told_from_a_list_of_edges_with_an_empty_comment(read, vertex):
-    file = read("".join(vertex.format(v) + "\n" for v in range(35)) + club("#\n", "{} {} knows"))
-    assert (file.summary.format, counts(file)) == ("tgf", (35, 78))
+def test_tgf_is_refused_and_an_empty_comment_among_edges_is_not(read, vertex):
+    with pytest.raises(InputError, match="TGF"):
+        read("".join(vertex.format(v) + "\n" for v in range(35)) + club("#\n", "{} {} knows"))
     assert counts(read("1 2\n2 3\n#\n3 1\n")) == (3, 3)
+
+
+@pytest.mark.parametrize("row", ["{time} {} {}", "1 {} {} 1", "{n},{},{}"])
+def test_a_time_or_a_layer_in_front_of_a_large_sparse_graph_is_refused(read, row):
+    edges = enumerate(nx.gnm_random_graph(10_000, 20_000, seed=0).edges)
+    content = "\n".join(row.format(a, b, n=n, time=10**6 + n // 3 * 20) for n, (a, b) in edges)
+    with pytest.raises(InputError, match="or 2 and 3"):
+        read(content)
+    assert read(content, columns="2,3").summary.edges == 20_000
+
+
+def test_unix_times_in_front_are_refused_however_few_the_edges(read):
+    with pytest.raises(InputError, match="first two columns are not the edge"):
+        read("1700000000 1 2\n1700000020 2 2\n")
 
 
 def test_a_row_of_group_names_above_the_header_is_a_title(read):

@@ -52,7 +52,7 @@ def test_nodexl_is_read_from_its_sheet_of_edges(read, edges_of):
 def test_a_workbook_needs_one_sheet_with_cells_or_one_called_edges(read, edges_of):
     rows = [list(EDGES), *zip(*EDGES.values(), strict=True)]
     assert edges_of(read(workbook(About=[["My survey"]], Mine=rows)).graph) == PATH
-    with pytest.raises(InputError, match=r"'May', 'June'.* 'Edges'"):
+    with pytest.raises(InputError, match=r"'May' and 'June'.* 'Edges'"):
         read(workbook(May=rows, June=rows))
     with pytest.raises(InputError, match="rounded number"):
         read(workbook(Mine=[[1, 2], [2, 1234567890123456789.0]]))
@@ -120,7 +120,7 @@ def test_a_frame_may_be_a_matrix_and_a_matrix_directed():
     ],
 )
 def test_a_two_mode_matrix_is_refused_as_one(read, content):
-    with pytest.raises(InputError, match="matrix, but a two-mode one"):
+    with pytest.raises(InputError, match="two-mode matrix"):
         read(content)
 
 

@@ -64,10 +64,10 @@ def test_the_name_inside_tells_the_format(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (zipped(EDGES, beside=["nodes.csv"]), "one graph file, but it holds 'nodes.csv', 'data/edges.txt'"),
+        (zipped(EDGES, beside=["nodes.csv"]), "one graph file, but it holds 'nodes.csv' and 'data/edges.txt'"),
         (zipped("<x/>", "[Content_Types].xml"), "as a workbook"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(EDGES)))), "layers deep"),
-        (b"\x28\xb5\x2f\xfd....", "zstd"),
+        (b"\x28\xb5\x2f\xfd\x00\x58", "Unpack it"),
         (b"1 " * 9_000_000, "Line 1: it is longer than the limit"),
     ],
     ids=["two files", "workbook", "nested", "zstd", "long line"],
