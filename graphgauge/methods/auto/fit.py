@@ -82,7 +82,8 @@ def fit(evidence: Evidence, confidence: float, excess: float = 0) -> Fit:
     # Where vertices hang in large pockets, the variance that a run shows lacks the pockets that it missed. Were the
     # truth higher by x, made of pockets like the largest found, of share p, the variance would be higher by p x.
     # So the far end solves x^2 = z^2 (variance + p x), as the score interval for a Poisson count does.
-    pockets = evidence.pocket / np.exp(middle[[0, 1, 0]]) * ndtri((1 + confidence) / 2) ** 2 / 2
+    largest = np.maximum(evidence.pocket / np.exp(middle[[0, 1, 0]]), evidence.pocket_steps)
+    pockets = largest * ndtri((1 + confidence) / 2) ** 2 / 2
     missed = pockets + np.hypot(pockets, reach + skew * np.maximum(reach, unhinted_reach)) + excess
     # Vertices that were missed raise the counts, and lower the mean degree.
     below, above = np.where(RAISED_BY_MISSED, [reach, missed], [missed, reach])

@@ -6,12 +6,13 @@ is no such sample, and lists no vertex here. A vertex's slots play the part of i
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from graphgauge.evidence.replies import PageOf
 from graphgauge.methods.auto.blocks import MOST_BLOCKS, Far, Floats, Masks
-from graphgauge.methods.auto.survey import Survey, Tables
+from graphgauge.methods.auto.survey import Evidence, Survey, Tables
 from graphgauge.walks.known_graph import IntArray, KnownGraph, first_places
 from graphgauge.walks.nonbacktracking import NOWHERE
 from graphgauge.walks.page_walker import PageSteps
@@ -24,6 +25,11 @@ class PageSurvey(Survey):
     def __init__(self, known: KnownGraph, steps: PageSteps) -> None:
         self._drawn = steps
         super().__init__(known, steps)
+
+    def evidence(self, margin: int, memory: int) -> Evidence:
+        """A hub's whole list puts its pocket among the listed. Its pages do not, so the pocket counts by its steps."""
+        returns = self._stay_visits.max() - 1
+        return replace(super().evidence(margin, memory), pocket_steps=float(2 * returns / len(self.degree)))
 
     def _note_lists(self) -> None:
         self._named = np.concatenate(self._drawn.entries)

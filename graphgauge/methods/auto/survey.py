@@ -79,6 +79,8 @@ class Evidence:
     """For each sum, the part of its variance, already in the above, that probing every entry would remove."""
     pocket: float
     """The most vertices that one block's finding one vertex added to those listed."""
+    pocket_steps: float = 0
+    """On numbered pages, the largest share of the steps that one block spent going back and forth at one vertex."""
     fringe_is_counted: bool = True
     """If not, `listed` has the visited vertices alone: see `mutual_survey.py`."""
 
