@@ -13,7 +13,6 @@ from tests.support.simulated_time import simulate
 from tests.support.slow_pages import SlowPages
 
 NETWORKS = ("deezer-hu", "email-enron", "slashdot", "github")
-RATES = (2, 5, 10, 50)
 
 
 def limit(options: Namespace) -> Iterator[list[object]]:
@@ -46,11 +45,14 @@ def _seconds_a_request(network: Network, page: int, stalls: float, seed: int) ->
 
 
 def walkers(options: Namespace) -> Iterator[list[object]]:
-    """Self-stopped runs with the walkers of each rate: their requests over those of two, and intervals that held."""
-    yield ["Network", *(f"{rate} a second" for rate in RATES)]
+    """Self-stopped runs with the walkers of each rate: their requests over those of the first, and intervals that held."""
+    yield ["Network", *(f"{rate} a second" for rate in options.rates)]
     for name in options.networks or NETWORKS:
-        network = load(options.graphs, name)
-        runs = [np.array([measure(network, seed, 0.1, [50_000], rate)[0] for seed in options.seeds]) for rate in RATES]
+        network = load(options.graphs, name, options.form)
+        runs = [
+            np.array([measure(network, seed, 0.1, [50_000], rate)[0] for seed in options.seeds])
+            for rate in options.rates
+        ]
         ratios = [each[:, REQUESTS].mean() / runs[0][:, REQUESTS].mean() for each in runs]
         held = [each[:, [COVERS_VERTICES, COVERS_EDGES]].mean() for each in runs]
         yield [name, *map("{:.2f}; {:.0%}".format, ratios, held)]
@@ -58,4 +60,7 @@ def walkers(options: Namespace) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     commands = {"limit": limit, "walkers": walkers}
-    print_table(parser_for("rate", __doc__, commands, runs=10, first_seed=1_000_000), commands)
+    parser = parser_for("rate", __doc__, commands, runs=10, first_seed=1_000_000)
+    parser.add_argument("--rates", nargs="+", type=int, default=[2, 5, 10, 50], help="for `walkers`")
+    parser.add_argument("--form", choices=["plain", "paged"], default="plain", help="for `walkers`")
+    print_table(parser, commands)
