@@ -24,6 +24,8 @@ MOST_BROKEN, MOST_BROKEN_SHARE = 10, 0.05
 """Past both, the fault is not with a few odd vertices but with the source, or with how it was described."""
 AHEAD_SHARE = 0.5
 """Of what the lists read have left of the budget, the most that unread ones may have cost."""
+SCOUTED_FOR = 0.02
+"""Seconds for which the order of the scouted lists is kept."""
 LAST_CHECKS = 6
 """Requests of the budget that nothing is fetched ahead with: they confirm the last batch."""
 
@@ -49,6 +51,8 @@ class Crawler:
         self._missing: dict[Question, None] = {}
         self._wanted: set[Question] = set()
         self._in_place_of_control: set[Question] = set()
+        self._scouted: Iterable[Question] = ()
+        self._scout_at, self._has_news = 0.0, False
         self._paused_until, self._paused_for = 0.0, ""
         self._doubtful_since = 0
         self._lists_are_paged = False
@@ -119,6 +123,7 @@ class Crawler:
         fetcher.proven = known.name(known.start)
         questions = [known.question(need) for need in needs]
         self._wanted, self._in_place_of_control = set(questions), set()
+        self._scout_at = 0
         self._missing = {each: None for each, need in zip(questions, needs, strict=True) if need not in known.replies}
         while True:
             self.take_arrivals()
@@ -203,7 +208,7 @@ class Crawler:
                     fetcher.ask(question)
             self._ask_while_there_is_room(lambda: self._missing)
             if fetcher.only is None:
-                self._ask_while_there_is_room(lambda: self._unanswered(ahead.ahead(pressing=False)))
+                self._ask_ahead(ahead)
                 if fetcher.idle:
                     self._ask_while_there_is_room(lambda: self._unanswered(ahead.ahead(pressing=True)))
             if fetcher.idle and may_press:
@@ -214,6 +219,17 @@ class Crawler:
             fetcher.ask_control(
                 lambda: check.next_control(failures.get(REFUSED_CONTROLS, 0) + failures.get(CONTROL, 0))
             )
+
+    def _ask_ahead(self, ahead: Ahead) -> None:
+        """Scouting costs as much as a request does, so at a high rate one answer serves for several."""
+        if time.monotonic() < self._scout_at:
+            self._ask_while_there_is_room(lambda: self._scouted)
+            if not self._has_news and not self.fetcher.idle:
+                return
+        if self.fetcher.has_room:
+            self._scouted, self._has_news = self._unanswered(ahead.ahead(pressing=False)), False
+            self._scout_at = time.monotonic() + SCOUTED_FOR
+            self._ask_while_there_is_room(lambda: self._scouted)
 
     def _may_go_ahead(self) -> bool:
         """A list's pages are not known beforehand, and what is fetched ahead must not starve a long one before it."""
@@ -272,6 +288,7 @@ class Crawler:
                 self._unsaved.append(Reply(question, None))
             if question in self._wanted:
                 self._missing[question] = None
+        self._scout_at = 0
         self.on_withdrawal()
 
     def _keep_sound_pages(self, question: Question, passage: Passage, doubtful_since: int) -> None:
@@ -282,5 +299,6 @@ class Crawler:
     def _store(self, question: Question, listing: Listing) -> None:
         self.known.store(self.known.need(question), listing)
         self._missing.pop(question, None)
+        self._has_news = True
         if self._unsaved is not None:
             self._unsaved.append(Reply(question, listing))
