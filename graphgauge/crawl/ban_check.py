@@ -78,7 +78,7 @@ class BanCheck:
         self.reserve = reserve
         """The requests that are left for checks. Only strong signs of a ban may overdraw it."""
         self.held: dict[Question, Held] = {}
-        self.to_ask_again: set[Question] = set()
+        self.to_ask_again: dict[Question, None] = {}
         self.replies = self.broken = 0
         """Of those that are confirmed."""
         self._in_question: list[Question] = []  # confirmed once `to_ask_again` is empty
@@ -181,7 +181,7 @@ class BanCheck:
             or listing.unreadable != held.listing.unreadable
         ):
             return False
-        self.to_ask_again.remove(question)
+        del self.to_ask_again[question]
         held.passage, held.asked_again = passage, held.asked_again + 1
         return True
 
@@ -201,7 +201,7 @@ class BanCheck:
     def withdraw(self, now: int) -> dict[Question, Held]:
         """The source has been shown to fail, so nothing that is held can be believed."""
         withdrawn, self.held, self._failed_at = self.held, {}, now
-        self._in_question, self._streak, self.to_ask_again = [], [], set()
+        self._in_question, self._streak, self.to_ask_again = [], [], {}
         return withdrawn
 
     def confirm(self) -> None:
@@ -220,10 +220,8 @@ class BanCheck:
                 for each in ready
                 if (held := self.held[each]).suspect and held.asked_again < max(times, 2 * self._may_recover(held))
             ]
-            self.to_ask_again = {
-                each for each in suspects if times > 1 or self.held[each].listing.unreadable == "broken"
-            }
-            self.to_ask_again.update(self._affordable(suspects))
+            certain = [each for each in suspects if times > 1 or self.held[each].listing.unreadable == "broken"]
+            self.to_ask_again = dict.fromkeys([*certain, *self._affordable(suspects)])
             self._in_question = [question for question in ready if question not in self.to_ask_again]
             if not ready:
                 return

@@ -200,7 +200,7 @@ class Crawler:
             if may_press and self._may_go_ahead():
                 fetcher.only = None
             else:
-                fetcher.only = self._wanted | check.to_ask_again | (self._in_place_of_control if may_press else set())
+                fetcher.only = self._wanted.union(check.to_ask_again, self._in_place_of_control if may_press else ())
             for question in check.to_ask_again if time.monotonic() >= check.patient_until - 0.01 else ():
                 if fetcher.has_room and not fetcher.is_asking(question):
                     if key_of(question) not in fetcher.pages:
