@@ -45,7 +45,7 @@ def _seconds_a_request(network: Network, page: int, stalls: float, seed: int) ->
 
 
 def walkers(options: Namespace) -> Iterator[list[object]]:
-    """Self-stopped runs with the walkers of each rate: their requests over those of the first, and intervals that held."""
+    """Self-stopped runs with the walkers of each rate: their requests over the first's, and intervals that held."""
     yield ["Network", *(f"{rate} a second" for rate in options.rates)]
     for name in options.networks or NETWORKS:
         network = load(options.graphs, name, options.form)
