@@ -30,8 +30,8 @@ def for_failures(findings: Findings, known: KnownGraph) -> Allowance | None:
     share = links / max(known.volume, 1) + (0 if known.exhausted else failed / len(known.opened))
     vertices, edges = _figures(findings, known)
     cause = (
-        f"The source kept failing on {failed:,} of the vertices met, and a large part of the network that is reached "
-        "through those alone would go unseen. The estimates leave them out"
+        f"The source kept failing on {failed:,} of the vertices met. A large part of the network that is reached "
+        "through those alone would go unseen. The estimates also lack those vertices and their links"
     )
     return Allowance(2 * (failed + share * vertices), 2 * (2 * share * edges), cause)
 
