@@ -4,17 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from graphgauge.files.columns import TWO_MODE, header_pair, refusal
+from graphgauge.files.columns import TWO_MODE, header_pair, is_familiar_row, refusal
 from graphgauge.files.entries import Entries
 from graphgauge.files.table import Table
 from graphgauge.files.text import is_number, is_zero, line_error, quote
 
 
 def _lists(table: Table) -> Iterator[tuple[int, str, list[str]]]:
-    """Each line, vertex and neighbors below the titles, which can be told only above numbers."""
+    """Each line, vertex and neighbors below a header, and below titles, which can be told only above numbers."""
     worded = [at for at, row in enumerate(table.top) if any(map(str.isalpha, "".join(row)))]
-    if worded == [*range(len(worded))] and 2 * len(worded) < len(table.top):
-        table = table.from_row(len(worded), header=False)
+    has_titles = worded == [*range(len(worded))] and 0 < 2 * len(worded) < len(table.top)
+    table = table.from_row(len(worded) if has_titles else int(is_familiar_row(table, 0)), header=False)
     has_colons = all(re.match(r"\S+:( |$)", row[0]) for row in table.top)  # as in "ann: bob, cy"
     for line, row in table.rows():
         vertex, *neighbors = re.split(r"[:,]?(?: |$)", " ".join(row)) if has_colons else row
@@ -52,6 +52,8 @@ def _matrix_columns(table: Table) -> tuple[list[str], int]:
     left = 1 if has_corner or not all(map(_is_value, table.column(0)[:3])) else 0
     if not header:
         return [str(at + 1) for at in range(width - left)], left
+    if left and table.top[0][0].isdecimal():  # R puts a letter before a column's number
+        header = [re.sub(r"^[VX](?=\d+$)", "", name) for name in header]
     return [*filter(None, header[left:] if len(header) >= width else header)], left  # R writes no corner
 
 
@@ -67,9 +69,8 @@ def is_matrix(table: Table) -> bool:
         return False
     has_no_loop = len(rows) == len(names) and all(is_zero(row[at]) for at, row in enumerate(rows))
     is_symmetric = len(rows) > 3 and rows == [*map(list, zip(*rows, strict=True))]
-    return (has_no_loop or is_symmetric or len(names) > 5) and not header_pair(
-        [name.rstrip("0123456789") for name in names]
-    )
+    stems = [name.rstrip("0123456789") for name in names]
+    return (has_no_loop or is_symmetric or len(names) > 5) and not header_pair(stems)
 
 
 def read_matrix(table: Table) -> Entries:

@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import PurePath
 from typing import get_args
 
 from graphgauge.errors import InputError
 from graphgauge.files import adjacency, markup, numbered
+from graphgauge.files.columns import find_header
 from graphgauge.files.edgelist import read_edgelist
 from graphgauge.files.entries import Entries
-from graphgauge.files.header import find_header
 from graphgauge.files.summary import Format
 from graphgauge.files.table import open_table
 from graphgauge.files.text import TextFile
 
 _READERS = {
     "mtx": numbered.read_matrix_market,
-    "metis": numbered.read_metis,
     "dimacs": numbered.read_dimacs,
     "pajek": numbered.read_pajek,
     "gml": markup.read_gml,
@@ -40,10 +38,11 @@ _SUFFIXES |= {format: format for format in get_args(Format)}
 _OTHER_FILES = {
     r"(?i)\A\s*<(!doctype html|html)": "This is a web page, as a failed download leaves. Download the file itself.",
     r"\Aversion https://git-lfs": "This is a Git LFS pointer. Fetch the real file with 'git lfs pull'.",
-    r"(?i)\A\s*((strict\s+)?(di)?graph\b.*\n?\{\s|dl\s+n\s*=|nodedef>)": "This is Graphviz, DL or GDF. Save it as CSV.",
+    r"(?im)^\s?((strict )?(di)?graph\b.*\n?\{\s|dl\s+n\s*=|nodedef>)": "This is Graphviz, DL or GDF. Save it as CSV.",
+    r"\A(# \S+\n([^#\s]+( [\d.]+)?\n)+){9}": "This seems to be LGL. Save it as NCOL, or set format to 'edgelist'.",
     # A line "#" above an edge whose two ids have each begun a line.
     r"(?m)\A(?=[^#]*^#\n(\S+) (\S+))(?=[^#]*^\1\s)[^#]*^\2\s": "This seems to be TGF. Remove all down to its line '#'.",
-    r"\A([(\[][^][(),\n]*,[^][()\n]*[)\]],?\n){2}": "The file has its edges in brackets. Remove them.",
+    r"\A([(\[][^][(),\n]*,[^][()\n]*[)\]](,?| \(.*)\n){2}": "Pairs stand in brackets. Write two plain ids a line.",
 }
 _NEVER_READ = {
     r"(?im)^%+ ?MatrixMarket\W+matrix\W+array": "This matrix is dense. Save it in 'coordinate' form, or as CSV.",
@@ -70,10 +69,7 @@ def read_entries(file: TextFile, chosen: Format | None, columns: Sequence[str]) 
         format = "edgelist"
     if columns and format != "edgelist":
         raise InputError(f"A file read as {format!r} has no columns to choose. Leave columns out.", field="columns")
-    try:
-        format, entries = _read(file, format, columns, literal=chosen is not None)
-    except InputError as error:  # ".graph" is also a name for lists of edges
-        raise InputError(f"{error} If it is not METIS, set format.") if format == "metis" else error from None
+    format, entries = _read(file, format, columns, literal=chosen is not None)
     entries.facts["format"] = format
     entries.undirected |= bool(re.search(_UNDIRECTED, start))
     return entries
@@ -83,9 +79,12 @@ def _read(file: TextFile, format: Format | None, columns: Sequence[str], *, lite
     if format in _READERS:
         return format, _READERS[format](file)
     unknown = not format and file.origin != "frame"
-    if unknown:
-        with suppress(InputError):  # METIS checks itself, so any file may be tried as it
+    try:
+        if unknown or format == "metis":  # METIS checks itself, so any file may be tried as it
             return "metis", numbered.read_metis(file)
+    except InputError as error:
+        if not unknown:  # ".graph" is also a name for lists of edges
+            raise InputError(f"{error} If it is not METIS, set format.") from None
     table = open_table(file)
     if format == "adjlist" or (unknown and adjacency.is_adjlist(table)):
         return "adjlist", adjacency.read_adjlist(table)

@@ -125,9 +125,7 @@ def read_node_link(file: TextFile) -> Entries:
         ids = ids if len({*ids}) == len(ids) else [*map(str, range(len(ids)))]
         ends = [ids[end] for end in ends]
     if unknown := {*map(str, ends)} - {*ids}:
-        raise InputError(
-            f"Links use {quote(min(unknown))}, which is no node's id. List every node, and link their ids."
-        )
+        raise InputError(f"Links use {quote(min(unknown))}, which is no node's id. List every node, and link ids.")
     entries = Entries()
     entries.undirected = graph.get("directed") is False
     for vertex in ids:

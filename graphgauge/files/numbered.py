@@ -83,7 +83,7 @@ def has_size_line(file: TextFile) -> bool:
         return False
     height, width, count = _counts(first)
     within = all(len(pair) == 2 and pair[0] <= height and pair[1] <= width for pair in (_counts(r[:2]) for r in rows))
-    return within or all(len(row) == 2 for row in rows) or (height == width and count >= len(rows) > 1)
+    return all(len(row) == 2 for row in rows) or sum([within, height == width, count >= len(rows) > 1]) > 1
 
 
 def read_matrix_market(file: TextFile) -> Entries:

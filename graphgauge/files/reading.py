@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from graphgauge.errors import InputError
 from graphgauge.files import sheets
-from graphgauge.files.header import find_header
+from graphgauge.files.columns import find_header
 from graphgauge.files.summary import Columns, Format, GraphSummary
 from graphgauge.files.table import open_table
 from graphgauge.files.text import TextFile, find_encoding, line_error
@@ -36,14 +36,12 @@ def _as_text(
     source: Any, scratch: Scratch, sheet: str, name: str | None = None, encoding: str | None = None
 ) -> tuple[TextFile, dict[str, str]]:
     """The content as a text file, and what the summary says of it."""
-    if is_frame(source):
-        file = sheets.write_csv(sheets.frame_rows(source), scratch)
-        return TextFile(file, "frame"), {"sha256": _digest(file)}
-    try:
-        file = scratch.open(Path(source).expanduser())
-    except OSError as error:
-        raise InputError(f"Cannot read {name or source}: {error.strerror}. Check the path.") from error
-    facts = {"sha256": _digest(file)}
+    framed = is_frame(source)
+    file: Any = sheets.write_csv(sheets.frame_rows(source), scratch) if framed else scratch.open(source)
+    file.seek(0)
+    facts = {"sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+    if framed:
+        return TextFile(file, "frame"), facts
     file, name, content = unpack(file, name or Path(source).name, scratch)
     if content == "text":
         facts["encoding"] = encoding.replace("\0", "") if encoding else find_encoding(file)
@@ -53,11 +51,6 @@ def _as_text(
     else:
         rows = sheets.parquet_rows(file)
     return TextFile(sheets.write_csv(rows, scratch), content), facts
-
-
-def _digest(file: Any) -> str:
-    file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_graph(

@@ -30,16 +30,13 @@ def _cell(value: Any) -> Any:
 
 def frame_rows(frame: Any) -> Iterator[Iterable[Any]]:
     """Of pandas or polars. Row labels are a column if they have a name, or may be those of a square matrix."""
-    if hasattr(frame, "iter_rows"):
-        yield frame.columns
-        yield from frame.iter_rows()
-        return
-    labels, square = frame.index, frame.shape[0] == frame.shape[1] > 2
-    of_matrix = square and (labels.dtype.kind not in "iu" or {*labels} == {*frame.columns})
-    if any(labels.names) or (of_matrix and type(labels).__name__ != "RangeIndex"):
-        frame = frame.reset_index(names=[name or "" for name in labels.names], allow_duplicates=True)
+    if is_pandas := hasattr(frame, "itertuples"):
+        labels, square = frame.index, frame.shape[0] == frame.shape[1] > 2
+        of_matrix = square and (labels.dtype.kind not in "iu" or {*labels} == {*frame.columns})
+        if any(labels.names) or (of_matrix and type(labels).__name__ != "RangeIndex"):
+            frame = frame.reset_index(names=[name or "" for name in labels.names], allow_duplicates=True)
     yield frame.columns
-    yield from frame.itertuples(index=False, name=None)
+    yield from frame.itertuples(index=False, name=None) if is_pandas else frame.iter_rows()
 
 
 def parquet_rows(file: IO[bytes]) -> Iterator[Iterable[Any]]:
@@ -70,8 +67,8 @@ def sheet_rows(file: IO[bytes], wanted: str) -> tuple[str, Iterator[Iterable[Any
         names = [name for name in book.sheet_names if name.strip().lower() == wanted.lower()]
         names = names or [name for name in book.sheet_names if sheet(name).width > 1]
         if len(names) != 1:
-            has = quote_all(names) or "none"
-            raise InputError(f"The workbook's sheets with a table are: {has}. Name the one to read {wanted!r}.")
+            has = f"several tables: {quote_all(names)}" if names else "no sheet with two columns"
+            raise InputError(f"The workbook has {has}. Put the one to read on a sheet called {wanted!r}.")
         return names[0], sheet(names[0]).iter_rows()
     except CalamineError as error:
         raise InputError(f"The file cannot be read as a workbook ({quote(str(error))}). Save it as CSV.") from None

@@ -60,7 +60,7 @@ class Table:
                     yield start, row
                 start = 0
         except csv.Error as error:
-            remedy = 'Write a quote inside an id twice, and put the whole id in quotes: "Al ""Weird"" Young".'
+            remedy = 'Shorten it, or put it all in quotes and write a quote inside it twice: "Al ""Weird"" Young".'
             raise line_error(start, f"a field is too long or its quotes do not close ({error}). {remedy}") from None
 
     def column(self, at: int, *, body: bool = False) -> list[str]:
@@ -101,6 +101,8 @@ def open_table(file: TextFile, comment: str = _COMMENT) -> Table:
     if not table.top:
         raise InputError("The file has no edges or other rows: it is empty, or holds only comments.")
     table.width = mode(map(len, _past_titles(table.top)))
+    if len(table.top[0]) == table.width - 1 and re.match(r'".*"\n"\d+"', file.read(2**16)):
+        table.top[0].insert(0, "")  # R's write.table has no name above its row numbers
     return table
 
 
@@ -119,7 +121,7 @@ def _find_separator(sample: list[str]) -> str:
         return BLANKS
     if best == "\t" or len(cuts[BLANKS]) < len(body):
         return best
-    # In "en|Ada de|Bo" either could separate. Read rightly, the ids of the first column come up in the second too.
+    # In "en|Ada de|Bo" either could separate. Read rightly, the ids of one column come up in the next too.
     by_best, by_blanks = (_recurring(lines, mark) for mark in (best, None))
     if by_blanks > max(by_best, len(lines) / 50):
         return BLANKS
@@ -130,5 +132,5 @@ def _find_separator(sample: list[str]) -> str:
 
 
 def _recurring(lines: list[str], mark: str | None) -> int:
-    rows = [line.split(mark) for line in lines]
-    return len({row[0].strip() for row in rows if row} & {row[1].strip() for row in rows if row[1:]})
+    first, second, third = ({one.strip() for line in lines for one in line.split(mark)[at:][:1]} for at in range(3))
+    return len(second & (first | third if mark else first))

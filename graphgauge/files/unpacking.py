@@ -40,8 +40,11 @@ class Scratch(ExitStack):
     def new(self) -> IO[bytes]:
         return self.enter_context(TemporaryFile())
 
-    def open(self, path: Path) -> IO[bytes]:
-        file = self.enter_context(path.open("rb"))
+    def open(self, source: str | Path) -> IO[bytes]:
+        try:
+            file = self.enter_context((path := Path(source).expanduser()).open("rb"))
+        except OSError as error:
+            raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
         self.check(path.stat().st_size)
         return file if path.is_file() else self.copy(file)  # a pipe can be read only once
 

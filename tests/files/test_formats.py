@@ -139,7 +139,9 @@ def test_a_real_directed_network_is_read_in_both_directions(shared):
 
 
 @pytest.mark.parametrize("banner", ["", "%%MatrixMarket matrix coordinate pattern symmetric\n% 4 4 3\n"])
-@pytest.mark.parametrize("rows", ["1 2\n2 3\n3 4\n", "2 1 1\n3 2 1\n4 3 1\n", "1 2 7\n2 3 1\n3 4 5\n"])
+@pytest.mark.parametrize(
+    "rows", ["1 2\n2 3\n3 4\n", "2 1 1\n3 2 1\n4 3 1\n", "1 2 7\n2 3 1\n3 4 5\n", "4 3 1\n3 2 1\n2 1 1\n"]
+)
 def test_an_mtx_file_without_its_size_line_is_a_list_of_edges(read, banner, rows):
     summary = read(banner + rows, name="g.mtx", direction="mutual" if banner else "either").summary
     assert (summary.format, summary.vertices, summary.edges) == ("edgelist", 4, 3)

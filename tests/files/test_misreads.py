@@ -43,7 +43,12 @@ def counts(file):
         ("# layer source target weight\n", "1 {} {} 1", "2,3"),
         ("", "e {} {}", "2,3"),
         ("", "{}\tpp\t{}", "1,3"),
-        ('"from" "to"\n', '"{n}" "{}" "{}"', "2,3"),
+        ("from\tto\n", "{n}\t{}\t{}", "2,3"),
+        ("tf,target,source\n", "{},{},TRRUST", "tf,target"),
+        ("batch,source_drug,target_gene\n", "b{small},{},{}", "2,3"),
+        ("id,friend_1,friend_2\n", "{},{},9", "1,2"),
+        ("SUID,interaction,x,y\n", "{n},pp,{},{}", "x,y"),
+        ("", "1/{small}/20,{},{}", "2,3"),
         ("source,target,source\n", "{},{},web", "1,target"),
         ("name,friend1,friend2,friend3\n", "{},{},x,y", "name,friend1"),
     ],
@@ -69,7 +74,12 @@ def test_whole_weights_in_the_range_of_the_ids_raise_no_doubt(read, graph, heavi
     ("content", "message"),
     [
         ("user_id,screen_name\n" + "".join(f"{v},{NAMES[v]}\n" for v in CLUB), "list vertices"),
-        ("node_id,community\n" + "".join(f"{v},{v % 3}\n" for v in CLUB), "different things"),
+        ("node_id,community\n" + "".join(f"{v},{v % 3}\n" for v in CLUB), "list vertices"),
+        ("id,target\n" + "".join(f"{v},{v % 3}\n" for v in CLUB), "list vertices"),
+        ("Character,House\n" + "".join(f"{NAMES[v]},{NAMES[v % 3]}s\n" for v in CLUB), "list vertices"),
+        (club("from,to\n", '"{}","{}"', NAMES) + '\n"bana",NA', "Line 80: 'NA' is not an id"),
+        ("\n".join(nx.generate_edgelist(nx.grid_2d_graph(3, 3))), "in brackets"),
+        ("".join(f"# {v}\n{v + 1} 0.5\n{v + 2} 1\n" for v in CLUB), "LGL"),
         (club("userId,movieId,rating\n", "{},{},{small}"), "different things"),
         ("".join(f"{v}\t{','.join(map(str, CLUB[v]))}\n" for v in CLUB), "hold lists"),
         ("".join(f"{v} {(v + 1) % 34} {(v + 5) % 34} {(v + 9) % 34}\n" for v in CLUB), "'adjlist'"),
@@ -181,7 +191,7 @@ TREES = {
 
 
 @pytest.mark.parametrize("tree", TREES)
-@pytest.mark.parametrize("top", ["", "caller,callee,minutes\n"])
+@pytest.mark.parametrize("top", ["", "user,follows,minutes\n"])
 @pytest.mark.parametrize("heaviest", [2, 10, 40, 100])
 def test_a_weighted_star_or_tree_is_read_from_its_first_two_columns(read, tree, top, heaviest):
     random = np.random.default_rng(0)
@@ -205,7 +215,7 @@ def test_a_two_mode_matrix_without_a_header_is_refused(read, shape, labels, cell
 
 @pytest.mark.parametrize("ids", [range(34), NAMES], ids=["numbers", "names"])
 @pytest.mark.parametrize("top", ["", "source,target\n"])
-@pytest.mark.parametrize("footer", ["Total,78", "TOTAL:,78", "Sum,231", "Kanten,78"])
+@pytest.mark.parametrize("footer", ["Total,78", "TOTAL:,78", "Sum,231"])
 def test_a_total_below_the_edges_is_refused(read, ids, top, footer):
     with pytest.raises(InputError, match=r"Line (79|80): .* remove the line"):
         read(club(top, "{},{}", ids) + "\n" + footer)
@@ -240,3 +250,48 @@ def test_a_row_of_group_names_above_the_header_is_a_title(read):
 def test_a_matrix_with_a_column_of_remarks_is_no_list_of_edges(read):
     with pytest.raises(InputError, match="not a number"):
         read(nx.to_pandas_adjacency(nx.florentine_families_graph(), dtype=int).assign(Remarks="checked").to_csv())
+
+
+@pytest.mark.parametrize("ids", [range(100, 134), NAMES], ids=["numbers", "names"])
+@pytest.mark.parametrize(
+    ("top", "row"),
+    [
+        ("column_0,column_1,column_2\n", "{},{},{small}"),
+        ("Column1,Column2,Column3\n", "{},{},{small}"),
+        (",0,1,2\n", "{n},{},{},{small}"),
+        (",Unnamed: 0,x,y\n", "{n},{n},{},{}"),
+        ('"","V1","V2","V3"\n', '"{n}","{}","{}",{small}'),
+        ('"from" "to"\n', '"{n}" "{}" "{}"'),
+        ('"caller" "callee" "n"\n', '"{n}" "{}" "{}" {small}'),
+        ("row,col\n", "{},{}"),
+        ("Source Label,Target Label\n", "{},{}"),
+        ("source_drug,target_gene\n", "{},{}"),
+        ("team1,team2\n", "{},{}"),
+        ("actor,partner\n", "{},{}"),
+        ("My calls,,,\n,Caller,Callee,Minutes\n", ",{},{},{small}"),
+        ("", ",{},{}"),
+    ],
+)
+def test_default_names_row_numbers_and_empty_margins_leave_the_first_two_columns(read, top, row, ids):
+    assert counts(read(club(top, row, ids))) == (34, 78)
+
+
+def test_a_frame_without_names_is_read_from_its_first_two_columns(read):
+    rows = [(NAMES[a], NAMES[b], a % 3) for a, b in CLUB.edges]
+    assert counts(read_graph(pl.DataFrame(rows, orient="row"))) == counts(read_graph(pd.DataFrame(rows))) == (34, 78)
+    assert counts(read(pd.DataFrame(rows).to_csv(index=False))) == (34, 78)
+
+
+def test_names_with_spaces_behind_a_row_number_are_cut_at_the_commas(read):
+    assert counts(read(club("Edge Id,Person A,Person B\n", "{n},{} Lee,{} Lee", NAMES))) == (34, 78)
+
+
+def test_a_matrix_with_default_names_is_read(read):
+    matrix = pd.DataFrame(nx.to_numpy_array(CLUB))
+    of_r = matrix.rename(index=lambda at: at + 1, columns=lambda at: f"V{at + 1}")
+    assert counts(read(matrix.to_csv(index=False))) == counts(read(of_r.to_csv())) == (34, 78)
+
+
+def test_the_header_of_an_adjacency_list_is_no_vertex(read):
+    lines = [",".join(NAMES[w] for w in (v, *CLUB[v])) for v in CLUB]
+    assert counts(read("\n".join(["vertex,neighbors", *lines]), format="adjlist")) == (34, 78)

@@ -115,6 +115,7 @@ def test_a_frame_may_be_a_matrix_and_a_matrix_directed():
     "content",
     [
         ",P1,P2,P3,P4\ng1,1,1,0,0\ng2,0,1,1,0\n",
+        ",P1,P2,P3,P4\ng1,,1,0,0\ng2,0,1,1,0\ng3,0,0,1,1\n",
         "who,P1,P2,P3\nann,3,0,1\nbob,0,2,0\ncy,1,1,0\n",
         "1 0 1\n0 1 1\n1 1 0\n0 0 1\n",
     ],
