@@ -58,7 +58,7 @@ def is_familiar(name: str) -> bool:
 def is_unnamed(row: list[str]) -> bool:
     """Whether `row` only counts the columns, as pandas, polars, R and Excel do for want of names."""
     cells = [cell for cell in row if cell]
-    first = re.fullmatch(r"(?i)(v|x|var|col|column|(?=0))[ _]?([01])", "".join(cells[:1]))
+    first = re.fullmatch(r"(V|X|(?i:var|col|column)|(?=0))[ _]?([01])", "".join(cells[:1]))
     return bool(first and cells[1:] and cells == [f"{first[0][:-1]}{int(first[2]) + at}" for at in range(len(cells))])
 
 
@@ -174,7 +174,8 @@ def _named_rows(table: Table) -> list[int]:
     """The rows above the first plain edge that name a pair, as "from" and "to", or label the rows below them."""
     found = list[int]()
     for at, row in enumerate(table.top[: MAX_TITLE_LINES + 1]):
-        if is_unnamed(row) and len(row) == table.width and (row[4:] or not row[0] or not _are_ids(table, at, row)):
+        may_be_header = len(row) == table.width and row != table.top[-1]
+        if may_be_header and is_unnamed(row) and (row[4:] or not row[0] or not _are_ids(table, at, row)):
             return [*found, at]
         if row[1:] and all(map(is_number, row[:2])):
             break
@@ -191,7 +192,7 @@ def _named_rows(table: Table) -> list[int]:
 def is_familiar_row(table: Table, at: int) -> bool:
     """Whether a row begins like "actor,partner", "team1,team2" or "from_a,to_b"; not like "CDK1,CDK2"."""
     cells = table.top[at][:2]
-    is_ordered = cells[0][:1].islower() and any(_named_pairs(cells, _ORDERS).values())
+    is_ordered = re.match("[a-z]{3}", cells[0]) and any(_named_pairs(cells, _ORDERS).values())
     known = is_ordered or any(map(is_familiar, cells)) or _named_pairs(table.top[at][:3], _DIRECTIONS, alike=False)
     return bool(known) and not _are_ids(table, at, cells)
 
