@@ -15,6 +15,8 @@ from graphgauge.methods.mixing.crossing import Band
 from graphgauge.methods.mixing.flow import Flow
 from graphgauge.methods.mixing.overlap import Overlaps, Windows
 from graphgauge.methods.mixing.spectrum import Spectrum
+from graphgauge.oracles.base import Listing
+from graphgauge.walks.crawled import CrawledGraph
 from graphgauge.walks.known_graph import LocalGraph
 
 
@@ -41,6 +43,21 @@ def test_the_overlap_is_right_on_average_and_a_copy_s_own_square_is_not():
     true = np.mean([spectrum.distance(0, (i + j) / 2) + 1 for i in window for j in window]) / (2 * graph.edges)
     assert abs(np.mean(found) - true) < 4 * np.std(found) / runs**0.5 < 0.05 * true
     assert np.mean(squares) > 2 * true
+
+
+def test_what_a_vertex_with_few_readable_neighbors_holds_is_the_same_in_every_copy():
+    known = CrawledGraph("0", integer_ids=True)
+    lists = {0: Listing(np.arange(1, 11)), 1: Listing(np.array([0, *range(11, 1_000)]))}
+    for vertex in range(11):
+        known.store(vertex, lists.get(vertex, Listing(unreadable="private")))
+        known.enter([vertex])
+    flow = Flow(known, 0, known.reads, np.random.default_rng(0))
+    for _ in range(10):
+        for batch in flow.step(1):
+            for vertex in batch[~known.read[batch]].tolist():
+                known.store(vertex, Listing(unreadable="private"))
+                known.enter([vertex])
+    assert flow.mass[0] == pytest.approx(0.95**10, rel=0.01)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)

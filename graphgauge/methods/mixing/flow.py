@@ -1,6 +1,7 @@
 """The lazy walk's law from one start, followed step by step in several copies that share the lists read.
 
-Over the region, mass is spread exactly. What flows along open arcs is gathered into a few equal parcels, placed by
+Over the region, mass is spread exactly, and it stays put at arcs that are known to be refused.
+What flows along open arcs is gathered into a few equal parcels, placed by
 systematic sampling, and the vertices where they land are read and join the region. So each copy is the true law p_t
 on average, whatever the others drew, and for two copies A and B
 
@@ -48,7 +49,14 @@ class Flow:
         moved, fresh = self.mass[: len(region)], self.mass[len(region) :]
         np.multiply(earlier, 0.5, out=moved)
         region.spread(per_arc, moved)
-        np.add.at(moved, (origins[stays], copies[stays]), weights[stays])
+        self.refused = 0.0
+        if known.refusals:
+            # Left to parcels, what a vertex with few readable neighbors holds would mostly be lost and seldom be huge.
+            held = per_arc * region.shut[:, None]
+            np.add.at(held, (origins[stays], copies[stays]), weights[stays])
+            moved += held
+            self.refused = 2 * float(held.sum()) / COPIES
+            region.refuse(origins[stays], arcs[stays])
         new, old = region.add(landed[arrival])
 
         # The copies draw in turn. A vertex is read for all that come after the first to land on it, so these get
@@ -60,6 +68,5 @@ class Flow:
         fresh[np.arange(len(landed)), finder[arrival]] = np.bincount(which, weights[~stays] * own)[arrival]
 
         self.mass *= COPIES / self.mass.sum()  # that exchange keeps the mass only on average
-        self.refused = 2 * float(weights[stays].sum()) / COPIES
         self.steps += 1
         self.parcels += len(arcs)
