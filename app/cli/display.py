@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from app.cli.options import Exit, json_of
-from graphgauge.schema.findings import Progress
+from graphgauge.schema.findings import Interval, Progress
 from graphgauge.schema.report import in_words, printable, quantities
 from graphgauge.schema.result import Result
 
@@ -86,7 +86,12 @@ def evidence_line(job: "Job") -> str:
 
 def result_line(result: Result) -> str:
     label, text = next(iter(quantities(result)), ("no", "estimate"))
+    text += _assumption(result.mixing_time)
     return f"{result.requests:,} requests · {label.lower()} {text} · {result.verdict.replace('_', ' ')}"
+
+
+def _assumption(time: Interval | None) -> str:
+    return ", if no large part hangs by few edges" if time and time.high not in (None, time.low) else ""
 
 
 def status_line(progress: Progress) -> str:
@@ -99,7 +104,7 @@ def status_line(progress: Progress) -> str:
         now = progress.rounds[-1]
         parts.append(f"round {now.q}, guess {now.guess:,}: {now.successes} of {now.experiments} succeeded")
     elif progress.mixing_time:
-        parts.append(f"mixing time from the start {in_words(progress.mixing_time)}")
+        parts.append(f"mixing time from the start {in_words(progress.mixing_time)}{_assumption(progress.mixing_time)}")
     elif progress.vertices:
         parts.append(f"vertices {in_words(progress.vertices)}")
     elif progress.edges:

@@ -27,6 +27,7 @@ def test_each_start_has_its_time_and_its_curve(page, service):
     each = service.wait(job_id)["result"]["mixing_times"]
     expect_status(page, "Converged")
     expect(page.locator("#quantity-mixing_time")).to_contain_text("From the slowest of 2 starts")
+    expect(page.locator("#quantity-mixing_time")).to_contain_text("If no large part hangs by few edges")
     expect(page.locator("#quantities h2").first).to_have_text("Mixing time")
     for own in each:
         expect(page.locator("#mixing-card")).to_contain_text(f"From {own['start']}: {own['mixing_time']['estimate']} ")

@@ -6,9 +6,11 @@ import signal
 import numpy as np
 
 import graphgauge
+from app.cli.display import result_line, status_line
 from benchmarks.paper.exact import Spectrum
 from graphgauge.graphs import families
 from graphgauge.graphs.graph import Graph
+from graphgauge.schema.findings import Progress
 from tests.cli.running import run
 from tests.support.paged_server import PagedServer, example_source
 from tests.support.service import Service
@@ -43,6 +45,14 @@ def test_the_command_line_gives_each_start_s_time(tmp_path):
     out, _ = run("estimate", path, "--method", METHOD, "--start", "a", "--start", "c")
     exact = Spectrum(Graph.from_edges(np.arange(5), np.arange(1, 6))).mixing_time
     assert f"{exact(0, 0.5)} steps from a; {exact(2, 0.5)} steps from c" in out
+
+
+def test_a_line_with_an_interval_has_its_assumption_and_one_with_an_exact_time_has_none():
+    graphs = families.random_regular(40_000, 12), families.cycle(9)
+    for graph, assumed in zip(graphs, (True, False), strict=True):
+        result = graphgauge.estimate(graph, 0, METHOD, seed=1)
+        for line in (result_line(result), status_line(Progress(mixing_time=result.mixing_time))):
+            assert ("if no large part hangs by few edges" in line) == assumed
 
 
 def test_the_command_line_warns_before_a_method_of_the_paper_reads_a_remote_source():

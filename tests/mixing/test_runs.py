@@ -116,6 +116,45 @@ def test_a_run_that_crosses_a_bridge_is_never_confident_and_one_that_does_not_st
     assert set(crossed) == {True, False}
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_second_community_is_found_though_some_lists_are_private(seed):
+    private = np.random.default_rng(1).random(6_000) < 0.2
+    private[:20] = False
+    oracle = PartlyPrivate(two_communities(3_000, 10), private)
+    result = graphgauge.estimate(oracle, seed, METHOD, max_requests=2_800, seed=seed)
+    assert result.verdict == "lower_bound"
+
+
+def test_no_start_has_an_upper_end_before_the_search_or_without_the_assumption():
+    known = LocalGraph(SOCIAL, 0, 19_999)
+    known.enter(known.starts)
+    method = build_method(AutoMixingTimeSpec(name=METHOD), known, Goal(seed=1, precision=0.25))
+    searched, calls = False, 0
+    while not method.stopped:
+        if len(wanted := method.advance()):
+            known.enter(wanted)
+        outlook, calls = method.outlook(), calls + 1
+        searched |= outlook.stage.startswith("looking")
+        assert searched or not (outlook.mixing_time and outlook.mixing_time.high)
+        if method.stopped or (outlook.stage.startswith("following") and calls % 5 == 0):
+            found = method.conclude("cancelled")
+            bounded = any(own.mixing_time.high for own in found.mixing_times)
+            assert bounded == (searched and "The interval assumes" in found.reasons[-1])
+    assert bounded
+
+
+def test_a_budget_that_ends_in_the_comb_says_what_the_comb_takes():
+    result = graphgauge.estimate(families.random_regular(10_000, 10), 0, METHOD, max_requests=3_500, seed=1)
+    assert result.verdict == "lower_bound"
+    assert f"at least {result.vertices.estimate // 2:,} lists" in result.reasons[1]
+
+
+@pytest.mark.parametrize("start", [2, [0, 2]])
+def test_a_start_without_neighbors_is_refused(start):
+    with pytest.raises(graphgauge.InputError, match="'2' has no neighbors"):
+        graphgauge.estimate(nx.Graph({0: [1], 2: []}), start, METHOD)
+
+
 def test_a_start_on_each_side_of_a_few_bridges_gives_a_lower_bound():
     result = graphgauge.estimate(two_communities(30_000, 10), [0, 30_000], METHOD, max_requests=5_000, seed=1)
     assert (result.verdict, result.mixing_time.high) == ("lower_bound", None)
@@ -155,6 +194,15 @@ def test_many_one_way_edges_leave_no_bound():
     result = graphgauge.estimate(lambda vertex: list(network[vertex]), 0, METHOD, seed=1)
     assert (result.verdict, result.mixing_time.low) == ("lower_bound", 1)
     assert "one-way" in result.reasons[0]
+
+
+def test_a_few_one_way_edges_too_many_cost_no_more_than_the_size():
+    def listed(vertex):
+        return [other for other in SOCIAL.neighbors(vertex).tolist() if (3 * vertex + 7 * other) % 29]
+
+    size, result = (graphgauge.estimate(listed, 77, method, seed=1) for method in ("auto", METHOD))
+    assert (size.verdict, result.verdict, result.stop_reason) == ("converged", "lower_bound", "one_way")
+    assert result.requests == size.requests
 
 
 def test_a_function_a_file_and_a_trace_give_one_answer(tmp_path):

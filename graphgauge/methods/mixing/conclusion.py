@@ -1,11 +1,13 @@
 """What a run's state shows, wherever it stopped."""
 
+import math
+
 from graphgauge.methods.base import Goal
 from graphgauge.methods.mixing.crossing import band, precision_of
 from graphgauge.methods.mixing.search import bridges_ruled_out
 from graphgauge.methods.mixing.spectrum import Decay, Spectrum
 from graphgauge.methods.mixing.state import Size, State
-from graphgauge.methods.one_way import NEGLIGIBLE, too_one_way
+from graphgauge.methods.one_way import NEGLIGIBLE
 from graphgauge.methods.specs import AutoMixingTimeSpec
 from graphgauge.schema.findings import DistanceAt, Findings, Interval, MixingFrom, Verdict
 from graphgauge.walks.known_graph import KnownGraph
@@ -32,6 +34,15 @@ def contradicted(state: State, size: Size, known: KnownGraph) -> bool:
     return any(found and found.high is not None and count > found.high for found, count in both)
 
 
+def too_many_one_way(known: KnownGraph, margin: float = 0) -> bool:
+    """The walk cannot cross such edges, so it may be far slower than one on the whole network.
+
+    `margin` is in standard errors of their count.
+    """
+    count = known.skipped.one_way_edges
+    return count - margin * math.sqrt(count) > NEGLIGIBLE * known.inner_edges
+
+
 def slowest(times: list[Interval]) -> Interval:
     low, highs = max(time.low for time in times), [time.high for time in times if time.high is not None]
     estimate = max(time.figure for time in times) if any(time.estimate or time.guess for time in times) else None
@@ -39,13 +50,12 @@ def slowest(times: list[Interval]) -> Interval:
 
 
 def concluded(known: KnownGraph, state: State, size: Size, delta: float, goal: Goal) -> Findings:
-    objections = _objections(known, state, size)
-    decays = [_decay(known, state, size, place, delta, goal.confidence) for place in range(len(known.starts))]
-    if known.skipped.one_way_edges > NEGLIGIBLE * known.inner_edges:
-        # The walk cannot cross such edges, so it may be far slower than one on the whole network.
-        objections, decays = [too_one_way(known)], [Decay(mixing_time=Interval(low=1, high=None))] * len(decays)
-    elif objections:
-        decays = list(map(_from_below, decays))
+    doubts = objections(known, state, size)
+    if too_many_one_way(known):
+        doubts, decays = [_one_way(known)], [Decay(mixing_time=Interval(low=1, high=None))] * len(known.starts)
+    else:
+        decays = [_decay(known, state, size, place, delta, goal.confidence) for place in range(len(known.starts))]
+        decays = list(map(_from_below, decays)) if doubts else decays
     time = slowest([decay.mixing_time for decay in decays])
     precision = max(precision_of(decay.mixing_time) for decay in decays)
     solved = len(state.solved) == len(decays)
@@ -53,10 +63,10 @@ def concluded(known: KnownGraph, state: State, size: Size, delta: float, goal: G
     verdict: Verdict = "exact" if solved and size.verdict == "exact" else "converged"
     reasons = [STAYS_PUT] if known.refusals else []
     if time.high is None:
-        verdict, reasons = "lower_bound", [*(objections or [TOO_SLOW if solved else UNMIXED]), *reasons]
+        verdict, reasons = "lower_bound", [*(doubts or [TOO_SLOW if solved else UNMIXED]), *reasons]
     elif precision > (goal.precision or AutoMixingTimeSpec.usual_precision):
         verdict, reasons = "imprecise", [f"The run stopped at ±{precision:.0%}.", *reasons]
-    if time.high is not None and not known.exhausted and size.edges:
+    if any(decay.mixing_time.high for decay in decays) and not known.exhausted and size.edges:
         reasons.append(_no_hidden_part(state.searched, size.edges, goal.confidence))
     vertices, edges, mean_degree, seen = size.vertices, size.edges, size.mean_degree, known.seen()
     if vertices and edges and contradicted(state, size, known):
@@ -85,15 +95,27 @@ def _no_hidden_part(lists: int, edges: Interval, confidence: float) -> str:
     )
 
 
-def _objections(known: KnownGraph, state: State, size: Size) -> list[str]:
+def _one_way(known: KnownGraph) -> str:
+    return (
+        f"{known.skipped.one_way_edges:,} of the {known.inner_edges:,} edges between the vertices read are one-way, "
+        f"listed from one end only. The walk cannot cross them, so with over {NEGLIGIBLE:.0%} no mixing time is given. "
+        "The source may cap long lists or hide edges at one end. For a directed network give both the out-list and "
+        "the in-list."
+    )
+
+
+def objections(known: KnownGraph, state: State, size: Size) -> list[str]:
     """Why no upper end can be believed."""
     if size.verdict == "lower_bound":
         return [*size.reasons, NO_EDGES]
     if contradicted(state, size, known):
         return [HIDDEN_PART]
-    if len(state.followed) < len(known.starts) or known.exhausted:
+    if known.exhausted:
         return []
-    return [UNSEARCHED] if state.stage == "search" or not state.searched else []
+    if state.stage == "search" and state.search:
+        comb = f"On a network this small, that takes at least {state.search.comb_until:,} lists in all."
+        return [UNSEARCHED, comb] if state.search.comb_until > known.reads else [UNSEARCHED]
+    return [] if state.searched else [UNMIXED]
 
 
 def _decay(known: KnownGraph, state: State, size: Size, place: int, delta: float, confidence: float) -> Decay:

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from graphgauge.errors import InputError
 from graphgauge.evidence.replies import Need
 from graphgauge.evidence.walks import Walk
 from graphgauge.methods.auto import Auto
 from graphgauge.methods.base import Goal, Method
-from graphgauge.methods.mixing.conclusion import concluded, contradicted, slowest
+from graphgauge.methods.mixing.conclusion import concluded, contradicted, objections, slowest, too_many_one_way
 from graphgauge.methods.mixing.crossing import band, precision_of
 from graphgauge.methods.mixing.flow import Flow
 from graphgauge.methods.mixing.overlap import Windows
@@ -53,6 +54,9 @@ _STAGES = {
 
 class AutoMixingTime(Method):
     def __init__(self, spec: AutoMixingTimeSpec, known: KnownGraph, goal: Goal) -> None:
+        if lone := [start for start in known.starts if not known.degree[start]]:
+            name = known.name(lone[0])
+            raise InputError(f"The start {name!r} has no neighbors, so no walk can leave it.", field="start")
         super().__init__(known, goal)
         self._delta = spec.delta
         aim = min(goal.precision or 1, spec.usual_precision)
@@ -131,8 +135,9 @@ class AutoMixingTime(Method):
     def _decide(self) -> None:
         state, known, target = self._state, self.known, self.goal.precision or 0
         assert state.size and state.size.vertices and state.size.edges
-        if state.size.edges.high is None:
-            self.stopped = "one_way"  # the only reason for which `auto` gives up by itself
+        # One-way edges are the only reason for which `auto` gives up by itself.
+        if state.size.edges.high is None or too_many_one_way(known, margin=3):
+            self.stopped = "one_way"
             return
         if contradicted(state, state.size, known):
             state.stage = "count"
@@ -142,12 +147,12 @@ class AutoMixingTime(Method):
             self._begin(start, state.followed[0].effort if start else FIRST_EFFORT * known.reads)
         elif not state.searched or (not wide and state.searched < known.reads):
             least_edges = HIDDEN_SHARE * self._delta * state.size.edges.figure
-            state.search = Search.begun(known.reads, known.reads - state.searched, state.size.vertices, least_edges)
+            state.search = Search.begun(known, state.searched, state.size.vertices, least_edges)
             state.stage = "search"
         elif wide:
             self._refine(wide[0], state.size.edges, target)
         else:
-            self.stopped = "precision"
+            self.stopped = "one_way" if too_many_one_way(known) else "precision"
 
     def _refine(self, start: int, edges: Interval, target: float) -> None:
         """Spend on whichever widens the interval more: the error in m, or that in the overlap."""
@@ -235,7 +240,9 @@ class AutoMixingTime(Method):
         if size and size.edges and size.edges.high and len(state.followed) == len(self.known.starts):
             times = [self._time(done) for done in state.followed.values()]
             outlook.mixing_time = slowest(times)
-            if contradicted(state, size, self.known):
+            if too_many_one_way(self.known):
+                outlook.mixing_time = Interval(low=1, high=None)
+            elif objections(self.known, state, size):
                 outlook.mixing_time = outlook.mixing_time.withdrawn(outlook.mixing_time.low)
             elif outlook.mixing_time.high:
                 outlook.precision = max(map(precision_of, times))

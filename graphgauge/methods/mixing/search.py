@@ -19,6 +19,9 @@ from graphgauge.schema.findings import Interval
 from graphgauge.walks.known_graph import IntArray, KnownGraph
 
 COMBED_SHARE, MOST_COMBED = 0.5, 8_000
+"""Of the readable lists, with those that were read before."""
+LEAST_COMBED = 0.25
+"""Of that number, read anew however many were read before: walks seldom reach the least named."""
 LARGEST_COMBED = 20_000
 """Vertices. On a larger network `MOST_COMBED` lists are too small a share to make a far end stand out."""
 BATCH = 192
@@ -44,24 +47,35 @@ class Search(BaseModel):
     large: int
     least_edges: float
     """A hidden part with fewer would hardly change the time."""
+    most_vertices: float
+    reads: int
+    members: int
+    """These two as they were when it began."""
     found: bool = False
 
     @classmethod
-    def begun(cls, reads: int, unsearched: int, vertices: Interval, least_edges: float) -> Self:
-        combed = min(int(COMBED_SHARE * vertices.figure), MOST_COMBED) if vertices.low <= LARGEST_COMBED else 0
-        glances = math.ceil(GLANCES * unsearched)
+    def begun(cls, known: KnownGraph, searched: int, vertices: Interval, least_edges: float) -> Self:
+        reads, combed = known.reads, 0
+        if not searched and vertices.low <= LARGEST_COMBED:
+            lists = min(int(COMBED_SHARE * vertices.figure), MOST_COMBED) * reads // known.members
+            combed = max(lists, reads + int(LEAST_COMBED * lists))
+        glances = math.ceil(GLANCES * (reads - searched))
         return cls(
             comb_until=combed,
             glance_until=max(reads, combed) + glances,
             glance=math.ceil(glances / ROUNDS),
             large=max(int(LARGE * reads), FEWEST_LISTS),
             least_edges=least_edges,
+            most_vertices=vertices.high or vertices.figure,
+            reads=reads,
+            members=known.members,
         )
 
     def next_batch(self, known: KnownGraph) -> list[int]:
         """Empty once the search is over."""
         branches = keeping_apart(known, self.glance)
         self.found = any(each.lists >= self.large and each.edges >= self.least_edges for each in branches)
+        self.found |= self._names_too_many(known)
         if self.found:
             return []
         least = STRIKING if known.reads >= self.glance_until or known.reads < self.comb_until else 0
@@ -70,6 +84,17 @@ class Search(BaseModel):
             if branch.lists < self.large and branch.missing_links > least and len(batch) < self.glance:
                 batch += self._further(branch)
         return batch or (_least_named(known) if known.reads < self.comb_until else [])
+
+    def _names_too_many(self, known: KnownGraph) -> bool:
+        """A comb that crosses several bridges makes branches that link to one another, so that none keeps apart.
+
+        They name more vertices than the network was thought to have. Of those, as many count as were readable among
+        the least named.
+        """
+        if not self.comb_until or known.reads - self.reads < BATCH:
+            return False
+        readable = min(1, (known.members - self.members) / (known.reads - self.reads))
+        return known.members + readable * known.frontier_size > self.most_vertices
 
     def _further(self, branch: Branch) -> list[int]:
         count = min(GROWTH * branch.lists, self.large - branch.lists, len(branch.unread))

@@ -10,7 +10,7 @@ from graphgauge.methods.mixing.search import Search
 from graphgauge.methods.mixing.spectrum import Decay
 from graphgauge.schema.findings import Quantities, Verdict
 
-VERSION = 2
+VERSION = 3
 """A stored state of another version is dropped, and the run goes on over the lists that it has."""
 
 

@@ -16,6 +16,7 @@ export function quantities(job) {
       const [figure, ...lines] = refined ? refinedAndBracket(refined, found.edges, job) : figureAndRange(found[name], job);
       const unit = name === "mixing_time" && element("small", {}, " steps");
       if (unit) lines.push(fromWhere(job));
+      if (unit && found[name].high > found[name].low) lines.push("If no large part hangs by few edges");
       return element(
         "section",
         { className: "card", id: `quantity-${name}` },
