@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from graphgauge.files.columns import TWO_MODE, header_pair, is_familiar_row, refusal
+from graphgauge.files.columns import TWO_MODE, header_pair, refusal
 from graphgauge.files.entries import Entries
+from graphgauge.files.header import is_familiar_row
 from graphgauge.files.table import Table
 from graphgauge.files.text import is_number, is_zero, line_error, quote
 

@@ -7,9 +7,9 @@ from typing import get_args
 
 from graphgauge.errors import InputError
 from graphgauge.files import adjacency, markup, numbered
-from graphgauge.files.columns import find_header
 from graphgauge.files.edgelist import read_edgelist
 from graphgauge.files.entries import Entries
+from graphgauge.files.header import find_header
 from graphgauge.files.summary import Format
 from graphgauge.files.table import open_table
 from graphgauge.files.text import TextFile

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from graphgauge.errors import InputError
 from graphgauge.files import sheets
-from graphgauge.files.columns import find_header
+from graphgauge.files.header import find_header
 from graphgauge.files.summary import Columns, Format, GraphSummary
 from graphgauge.files.table import open_table
 from graphgauge.files.text import TextFile, find_encoding, line_error

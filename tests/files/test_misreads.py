@@ -215,7 +215,7 @@ def test_a_two_mode_matrix_without_a_header_is_refused(read, shape, labels, cell
 
 @pytest.mark.parametrize("ids", [range(34), NAMES], ids=["numbers", "names"])
 @pytest.mark.parametrize("top", ["", "source,target\n"])
-@pytest.mark.parametrize("footer", ["Total,78", "TOTAL:,78", "Sum,231"])
+@pytest.mark.parametrize("footer", ["Total,78", "TOTAL:,78", "Sum,231", "Kanten,78"])
 def test_a_total_below_the_edges_is_refused(read, ids, top, footer):
     with pytest.raises(InputError, match=r"Line (79|80): .* remove the line"):
         read(club(top, "{},{}", ids) + "\n" + footer)
