@@ -17,11 +17,12 @@ from graphgauge.walks.page_walker import PageSteps
 from graphgauge.walks.paged_graph import Page, PagedGraph
 
 ROUND_IF_SHARED, ROUND_IF_ALONE = 50, 500
+ROUND_IN_PAGES = 100
 ENDS_CHECKED, GROWTH = 3, 1.05
 """A list may have grown by this factor since it stated its length."""
 FEWEST_MISSING, MISSING_SHARE = 2, 0.1
 MOST_BEHIND_REFUSALS = 0.02
-"""Of the vertices, if each entry on a refused page were one that no other list has."""
+"""Of the vertices, if each entry on a refused or withheld page were one that no other list has."""
 LISTS_COMPARED, FEWEST_REPEATING, REPEATING_SHARE = 300, 5, 0.1
 """A list that changes between two requests repeats an entry too, so a few may."""
 
@@ -40,15 +41,20 @@ class PageFaults:
         return any(page in self._known.parts and len(self._entries(page)) for page in self._past_the_ends())
 
     def objection(self) -> str | None:
-        return self._refused_pages() or self._cut_lists() or self._repeated_entries()
+        return self._refused_pages() or self._cut_lists() or self._unserved_entries() or self._repeated_entries()
+
+    @cached_property
+    def _lengths(self) -> tuple[IntArray, IntArray]:
+        """The visited vertices, and for each side a row of their slots."""
+        known, visited = self._known, np.unique(self._steps.at)
+        slots = np.array([known.slots_by_side([], each) for each in visited.tolist()], int)
+        return visited, slots.reshape(len(visited), known.access.sides).T
 
     @cached_property
     def _longest(self) -> list[tuple[int, list[int]]]:
         """For each side: the greatest length, and the visited vertices that have it, in the order of reading."""
-        known, found = self._known, []
-        visited = np.unique(self._steps.at)
-        slots = np.array([known.slots_by_side([], each) for each in visited.tolist()], int)
-        for lengths in slots.reshape(len(visited), known.access.sides).T:
+        known, found, (visited, sides) = self._known, [], self._lengths
+        for lengths in sides:
             length = int(lengths.max(initial=0))
             tied = set(visited[lengths == length].tolist()) if length > 2 * known.page_size else set()
             found.append((length, [each for each in known.opened.tolist() if each in tied]))
@@ -67,7 +73,7 @@ class PageFaults:
             PageOf(vertices[0], side, number)
             for side, (length, vertices) in enumerate(self._longest)
             if vertices and only_side in (None, side)
-            if length % (ROUND_IF_SHARED if len(vertices) > 1 else ROUND_IF_ALONE) == 0
+            if _is_round(length, len(vertices))
             if (pages := math.ceil(length / self._known.page_size)) <= LONGEST
             for number in range(pages)
         ]
@@ -102,6 +108,31 @@ class PageFaults:
                 )
         return None
 
+    def _unserved_entries(self) -> str | None:
+        """The search for a list's end takes a limit on depth for that end, if the pages past it are empty."""
+        known, steps, (visited, sides) = self._known, self._steps, self._lengths
+        for side, (lengths, (length, tied)) in enumerate(zip(sides, self._longest, strict=True)):
+            # Filtering shortens the last page that is served, so lists at the limit may agree only in their pages.
+            pages = np.ceil(lengths / known.page_size)
+            deepest = pages == (depth := pages.max(initial=0))
+            ends_alike = depth > LONGEST and (deepest.sum() > 1 or depth % ROUND_IN_PAGES == 0)
+            if not (tied and (ends_alike or _is_round(length, len(tied)))):
+                continue
+            stated = np.array([known.replies[PageOf(each, side, 0)].total or 0 for each in visited.tolist()])
+            excess = stated / np.maximum(lengths, 1)
+            usual = excess[(pages > 1) & ~deepest]
+            excess /= max(1.0, float(np.median(usual))) if len(usual) else 1
+            cut = deepest & (excess > GROWTH)
+            visits = np.unique(steps.at, return_counts=True)[1]
+            draws = (visits * (excess - 1) * lengths / known.slots[visited])[cut].sum()
+            if draws > MOST_BEHIND_REFUSALS * (1 / known.slots[steps.at]).sum():
+                return (
+                    f"The source serves at most {length:,} entries of a list, and states up to {stated[cut].max():,}. "
+                    "It may limit how deep a list can be read, and any number of vertices may lie past that depth "
+                    "alone. To measure the network without its hubs, set `max_neighbors` below it."
+                )
+        return None
+
     def _repeated_entries(self) -> str | None:
         by_list = defaultdict[tuple[int, int], list[IntArray]](list)
         for page in self._pages_read:
@@ -123,3 +154,7 @@ class PageFaults:
 
     def _entries(self, page: Page) -> IntArray:
         return np.asarray(self._known.replies[page].neighbors, np.int32)
+
+
+def _is_round(length: int, lists: int) -> bool:
+    return length % (ROUND_IF_SHARED if lists > 1 else ROUND_IF_ALONE) == 0

@@ -5,6 +5,7 @@ import pytest
 
 import graphgauge
 from graphgauge import NumberedPages
+from tests.support.paged_server import LoopbackServer, Reply
 
 SIZE, HUBS = 10, range(3)
 GRAPH = nx.barabasi_albert_graph(12_000, 3, seed=1)
@@ -43,6 +44,38 @@ def test_lengths_that_are_too_low_for_hubs_alone_are_searched_for(stated):
     result = measured(lambda vertex, number: (page_of(LISTS[vertex], number)[0], stated(len(LISTS[vertex]))))
     assert result.verdict == "converged"
     assert result.edges.low <= GRAPH.size() <= result.edges.high
+
+
+@pytest.mark.parametrize("depth", [310, 400])
+def test_pages_that_are_empty_past_a_depth_too_great_for_audits_are_named(depth):
+    def page(vertex, number):
+        entries = LISTS[vertex]
+        return entries[: depth * 4][number * 4 :][:4], len(entries)
+
+    result = graphgauge.estimate(NumberedPages(page, 4), 50, precision=0.2, seed=1)
+    assert result.verdict == "lower_bound"
+    assert f"serves at most {depth * 4:,} entries" in result.reasons[0]
+
+
+def test_lengths_that_are_all_too_high_are_no_limit_on_depth():
+    graph = nx.compose(GRAPH.subgraph(range(3, 12_000)), nx.Graph((-1 - fan % 2, fan) for fan in range(4, 4_004)))
+    lists = {vertex: list(graph[vertex]) for vertex in graph}
+    result = measured(lambda vertex, number: (page_of(lists[vertex], number)[0], 2 * len(lists[vertex])))
+    assert result.verdict != "lower_bound"
+    assert result.edges.low <= graph.size() <= result.edges.high
+
+
+def test_an_error_for_pages_past_a_depth_is_named_as_that_over_http():
+    def answer(request):
+        number = int(request.query["page"]) - 1
+        ids, total = page_of(LISTS[int(request.path[1:])], number)
+        return Reply({"ids": ids, "n": total}) if number < 100 else Reply({"message": "too deep"}, 422)
+
+    with LoopbackServer(answer) as server:
+        source = {"kind": "http", "url": server.url + "/{vertex}", "neighbors": "ids", "requests_per_second": 100_000}
+        source["paging"] = {"kind": "page", "size": SIZE, "total": "n"}
+        result = graphgauge.estimate(source, "50", max_requests=500, seed=1)
+    assert (result.verdict, "refused later pages" in result.reasons[0]) == ("lower_bound", True)
 
 
 def test_a_list_whose_first_page_is_filtered_out_is_not_hidden():

@@ -42,7 +42,8 @@ class PageReader:
         question = Question(vertex, partial(self._parse, vertex, number), "list", self._at, later_pages, on_refusal)
         page = await self._endpoint.get(question, self._pager.request(vertex, place), meter)
         if "unreadable" in page:
-            return refusal(page)
+            # An error for a later page, as at a limit on depth, does not make the vertex one that fails.
+            return refusal(page | {"unreadable": "private"} if number and page["unreadable"] == "broken" else page)
         self.hidden.update(page.get("hidden", ()))
         total = page.get("total", page.get("slots"))
         if self._most and total and total - ("slots" in page) * (self._size - 1) > self._most:
