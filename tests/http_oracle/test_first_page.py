@@ -3,6 +3,7 @@
 import pytest
 
 from graphgauge import GaugeError
+from graphgauge.oracles.http.first_page import TRIES
 from tests.http_oracle.helpers import UNPACED, check, crawl, exact, network, truth
 from tests.support.paged_server import LoopbackServer, Reply
 
@@ -14,7 +15,7 @@ def serving(first, before_it="the first page", kind="page", hidden=()):
     def answer(request):
         vertex, place = int(request.path[1:]), int(request.query[kind]) - first
         if place < 0 and before_it != "the first page":
-            return Reply({"ids": [], "n": GRAPH.degree(vertex)}, 404 if before_it == "404" else 200)
+            return Reply({"ids": [], "n": GRAPH.degree(vertex)}, int(before_it) if before_it.isdigit() else 200)
         ids = [] if vertex in hidden else list(GRAPH[vertex])[max(place, 0) * (10 if kind == "page" else 1) :][:10]
         return Reply({"ids": ids, "n": GRAPH.degree(vertex)})
 
@@ -52,4 +53,13 @@ def test_many_hidden_lists_are_not_taken_for_it(first, before_it, description):
     hidden = {vertex for vertex in GRAPH if vertex % 3}
     with serving(first, before_it, hidden=hidden) as server:
         result = crawl(source(server, kind="page", first=first, **DESCRIPTIONS[description]), HUB)
+    assert exact(result) == truth(GRAPH, 0, without=hidden)
+
+
+def test_a_source_that_fails_on_the_other_number_is_asked_for_it_once_a_list():
+    hidden = {vertex for vertex in GRAPH if vertex % 3}
+    with serving(1, "500", hidden=hidden) as server:
+        result = crawl(source(server, kind="page", total="n"), HUB)
+    tried = [request.path for request in server.log if request.query["page"] == "0"]
+    assert 0 < len(tried) <= TRIES
     assert exact(result) == truth(GRAPH, 0, without=hidden)

@@ -5,11 +5,12 @@ all under some bans, so the other number is tried before the description is blam
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any
 
 from graphgauge.errors import GaugeError, InputError, SourceError
-from graphgauge.oracles.base import Listing, Meter
+from graphgauge.oracles.base import Listing, Meter, TryAgain
 from graphgauge.oracles.http.endpoint import Endpoint, Question
 from graphgauge.oracles.http.entries import EntryParser
 from graphgauge.oracles.http.paging import Pager
@@ -19,6 +20,24 @@ from graphgauge.oracles.http.transport import Reply, Request
 
 FEWEST_LACKING, TRIES = 8, 3
 """Past the start, the other number is tried for a few lists, and only while most lists lack entries."""
+
+
+class _OneTry:
+    """Many sources fail on a page before the first. That must not count against the vertex, or be tried again."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter, self.proven = meter, meter.proven
+
+    async def request(self, send: Callable[[], Awaitable[Any]]) -> Any:
+        async def once() -> Any:
+            with suppress(TryAgain):
+                return await send()
+            return {}
+
+        return await self._meter.request(once)
+
+    async def hold(self, seconds: float, reason: str) -> None:
+        await self._meter.hold(seconds, reason)
 
 
 class FirstPageCheck:
@@ -42,11 +61,12 @@ class FirstPageCheck:
         if not (lacking and doubted) or (by_offset and first == 0):
             return
         self._tries += 1
-        ids: Sequence[str] = []
+        is_wrong = False
         with suppress(GaugeError):  # the source may take the other number for an error
-            ids = (await self._ids(vertex, 1 - first, meter))[:1]
-            ids = ids if ids and ids[0] not in await self._ids(vertex, first, meter) else []
-        if ids:
+            if others := await self._ids(vertex, 1 - first, meter):
+                own = await self._ids(vertex, first, meter)
+                is_wrong = own is not None and others[0] not in own
+        if is_wrong:
             raise (InputError if meter.proven is None else SourceError)(
                 f"The source seems to count its {self._paging.kind}s from {1 - first}, not from {first}: that number "
                 f"gives entries of {self._endpoint.shown(vertex, 80)!r} which {first} does not. "
@@ -54,11 +74,12 @@ class FirstPageCheck:
                 field=self._field,
             )
 
-    async def _ids(self, vertex: str, place: int, meter: Meter) -> list[str]:
+    async def _ids(self, vertex: str, place: int, meter: Meter) -> list[str] | None:
+        """None for a reply that shows nothing."""
         page = await self._endpoint.get(
-            Question(vertex, self._parse, "list"), self._pager.request(vertex, place), meter
+            Question(vertex, self._parse, "list"), self._pager.request(vertex, place), _OneTry(meter)
         )
-        return page.get("ids", [])
+        return [] if page.get("unreadable") == "missing" else page.get("ids")
 
     def _parse(self, reply: Reply, request: Request, empty: bool) -> Page:
         return {"ids": [] if empty else self._entries.page(reply.document, self._endpoint.fields)["ids"]}
