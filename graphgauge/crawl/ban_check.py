@@ -10,8 +10,10 @@ row, are *suspects* and are asked again. If one then gives its list, everything 
 
 import math
 import re
-from collections import Counter
+import time
+from collections import Counter, deque
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from graphgauge.crawl.fetcher import Passage
 from graphgauge.errors import CredentialError, SourceError
@@ -35,6 +37,7 @@ WATCHFUL_FOR = 100
 BRIEF, FALSE_REFUSAL = 2, 1e-6
 """A source *wavers* if it takes back a refusal from a streak so brief that it was no ban: one of its servers or tokens
 is bad. From then on a refusal is asked for until so many false ones in a row have this chance."""
+GOOD_REPLIES_KEPT = 256
 PATIENCE = 30.0
 """Seconds before a vertex that keeps failing has its last tries. Once that has been in vain, no other is waited for."""
 
@@ -71,6 +74,10 @@ class Held:
     asked_again: int = 0
     streak: list[Question] = field(default_factory=list)
     wording: str = ""
+    refused_at: int = 0
+    """The tick at which the request that was first refused was sent."""
+    has_waited: bool = False
+    """Whether its patience ran out before this run was loaded."""
 
 
 class BanCheck:
@@ -83,6 +90,7 @@ class BanCheck:
         """Of those that are confirmed."""
         self._in_question: list[Question] = []  # confirmed once `to_ask_again` is empty
         self._streak: list[Question] = []
+        self._good_sent = deque[int](maxlen=GOOD_REPLIES_KEPT)
         self._false_alarms = 0
         self._worked_at = self._failed_at = 0
         self._watchful_until = self._waverings = 0
@@ -132,6 +140,7 @@ class BanCheck:
                 self.note_confirmed(question, listing)
             return
         held = self.held[question] = Held(listing, passage, streak=self._streak, wording=_wording(question, listing))
+        held.refused_at = passage.last_sent
         self._streak.append(question)
         if len(self._streak) > 1 and self._chance(None) <= VERY_UNLIKELY:
             self._checks += sum(not self.held[each].suspect for each in self._streak if each in self.held)
@@ -155,9 +164,15 @@ class BanCheck:
             held.suspect = True
             self._checks += 1
 
+    def note_loaded(self, question: Question, listing: Listing, pages: list[Any]) -> None:
+        """A reply that an earlier run still held, and the pages that it was made of."""
+        waited = time.time() - (listing.fetched_at or 0) >= PATIENCE
+        self.held[question] = Held(listing, Passage(pages), is_refusal(question, listing), has_waited=waited)
+
     def note_working(self, listing: Listing, passage: Passage) -> None:
         self._streak = []
-        self._worked_at = max(self._worked_at, passage.first_sent if listing.ends_empty else passage.last_sent)
+        self._good_sent.append(passage.first_sent if listing.ends_empty else passage.last_sent)
+        self._worked_at = max(self._worked_at, self._good_sent[-1])
 
     def note_confirmed(self, question: Question, listing: Listing) -> None:
         self.replies += 1
@@ -192,7 +207,14 @@ class BanCheck:
         if "broken" in (held.listing.unreadable, listing.unreadable) or is_refusal(question, listing):
             return listing
         self._watchful_until = self.replies + WATCHFUL_FOR
-        return replace(listing, wavered=self._believed_at_once) if 0 < len(held.streak) <= BRIEF else listing
+        brief = 0 < len(held.streak) <= BRIEF and self._streak_as_sent(held.refused_at) <= BRIEF
+        return replace(listing, wavered=self._believed_at_once) if brief else listing
+
+    def _streak_as_sent(self, tick: int) -> int:
+        """A good reply to an earlier request may come late, and part a ban's first refusal from the others."""
+        before = max((each for each in self._good_sent if each < tick), default=tick - 1)
+        after = min((each for each in self._good_sent if each > tick), default=math.inf)
+        return sum(before < held.refused_at < after for held in self.held.values())
 
     def ban_began(self, now: int) -> int:
         """The tick of the first request whose refusal is held."""
@@ -237,7 +259,7 @@ class BanCheck:
         return suspects[:: -(-len(suspects) // most) or 1]
 
     def _may_recover(self, held: Held) -> bool:
-        return held.passage.gave_up_at is not None and not self.broken
+        return held.passage.gave_up_at is not None and not (self.broken or held.has_waited)
 
     def _ends_after_a_full_page(self, listing: Listing) -> bool:
         """As one list in a page's length does on a sound source, and every list that a lapse has cut."""

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any, Protocol
 
-from graphgauge.crawl.ban_check import DOUBTFUL_PAGES, BanCheck, Held, is_refusal, stopped_working
+from graphgauge.crawl.ban_check import DOUBTFUL_PAGES, BanCheck, is_refusal, stopped_working
 from graphgauge.crawl.fetcher import CONTROL, Fetcher, Passage, key_of
 from graphgauge.crawl.limiter import SHORT_WAIT, Wait
 from graphgauge.errors import SourceError
 from graphgauge.evidence.checkpoint import Evidence, RunState, Saved
-from graphgauge.evidence.replies import Need, Question, Reply, question_from_json
+from graphgauge.evidence.replies import Need, PageOf, Question, Reply, question_from_json
 from graphgauge.oracles.base import Listing
 from graphgauge.walks.crawled import CrawledGraph
 
@@ -80,12 +80,13 @@ class Crawler:
                 known.store(need, listing)
             standing[question] = listing
         unconfirmed = set(map(question_from_json, loaded.state.unconfirmed))
+        held_pages = {each: self.fetcher.pages.pop(key_of(each), []) for each in unconfirmed if standing.get(each)}
         if any(listing and is_refusal(each, listing) for each in unconfirmed if (listing := standing.get(each))):
             for key, pages in list(self.fetcher.pages.items()):  # the last run may have ended in a ban
                 self.fetcher.keep_pages(key, pages[:-DOUBTFUL_PAGES])
         for question, listing in standing.items():
             if listing and question in unconfirmed:
-                self._check.held[question] = Held(listing, Passage([]), suspect=is_refusal(question, listing))
+                self._check.note_loaded(question, listing, held_pages[question])
             elif listing:
                 self._check.note_confirmed(question, listing)
 
@@ -172,6 +173,9 @@ class Crawler:
         if self._known:
             self.take_arrivals()
         pages = {key: kept for key, kept in fetcher.pages.items() if key != CONTROL}
+        # A long list that is held may have to be asked again, and that should cost a successor only its last pages.
+        held = {key_of(question): each.passage.pages for question, each in self._check.held.items()}
+        pages |= {key: kept for key, kept in held.items() if len(kept) > DOUBTFUL_PAGES}
         dropped = [key for key, (kept, _) in self._saved_pages.items() if pages.get(key) is not kept]
         earlier = {key: length for key, (_, length) in self._saved_pages.items() if key not in dropped}
         self._saved_pages = {key: (kept, len(kept)) for key, kept in pages.items()}
@@ -263,15 +267,21 @@ class Crawler:
 
     def _refuse_too_many_broken(self) -> None:
         check = self._check
-        broken = [
-            each.listing for each in check.held.values() if each.asked_again and each.listing.unreadable == "broken"
-        ]
+        broken = {
+            question: each.listing
+            for question, each in check.held.items()
+            if each.asked_again and each.listing.unreadable == "broken"
+        }
         if broken and check.broken + len(broken) > MOST_BROKEN + MOST_BROKEN_SHARE * check.replies:
             self._withdraw()
+            question, listing = broken.popitem()
+            what, advice = "vertices", "If that means a missing or private vertex, say so in `rules`"
+            if listing.cut_after is not None or (isinstance(question, PageOf) and question.number):
+                what = "later pages of lists"
+                advice = "If it serves a list only to some depth, set `max_neighbors` below that"
             raise SourceError(
-                f"The source fails for too many vertices to set them aside, {check.broken + len(broken):,} so far: "
-                f"{broken[-1].cause}. If that means a missing or private vertex, say so in `rules`. What was fetched "
-                "is kept: run or resume the job again.",
+                f"The source fails for too many {what} to set them aside, {check.broken + len(broken) + 1:,} so far: "
+                f"{listing.cause}. {advice}. What was fetched is kept: run or resume the job again.",
                 field="source",
             )
 

@@ -115,12 +115,11 @@ def test_a_ban_stops_the_run_with_its_cause_at_little_cost_and_it_goes_on_afterw
 @pytest.mark.parametrize("kind", ["private", "missing", "empty"])
 def test_a_brief_ban_is_found_within_a_small_budget_too(kind):
     graph = network(40)
-    for seed in range(10):
-        source = Misbehaving(graph, seed, private=some(graph, 0.1, seed), bans=[(kind, 10 + 2 * seed, 16 + 2 * seed)])
+    for seed in [*range(10), 38, 44]:  # with the last two, a late good reply parts the first refusal from the rest
+        begins = 10 + 2 * (seed % 10)
+        source = Misbehaving(graph, seed, private=some(graph, 0.1, seed), bans=[(kind, begins, begins + 6)])
         result = measure(source, seed=seed, max_requests=100)
-        assert (result.vertices.low, result.stop_reason) == (source.truth(0)[0], "exhausted")
-        # A good reply that overtakes the first refusal makes that one look like a refusal at random.
-        assert result.verdict == "exact" or "at random" in result.reasons[0]
+        assert (result.verdict, result.vertices.estimate) == ("exact", source.truth(0)[0])
 
 
 @pytest.mark.parametrize(("size", "rate"), [(1_000, 1), (5_000, 50)])
