@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -28,7 +29,7 @@ from graphgauge.schema.choices import Direction
 
 class ReadingOptions(TypedDict, total=False):
     direction: Direction
-    """How to read a directed file, networkx graph or matrix."""
+    """How to read a directed file, networkx graph or matrix; or a function's out-lists."""
     format: Format | None
     """A file's format, where its name and content leave that open."""
     columns: Columns | None
@@ -52,6 +53,8 @@ async def open_source(
 ) -> tuple[Oracle, dict[str, JsonValue]]:
     """The oracle, and the input as the result records it."""
     oracle, written = await _opened(source, starts, options)
+    if options.get("direction") == "mutual" and isinstance(oracle, FunctionOracle):
+        oracle.access, written["direction"] = replace(oracle.access, mutual_only=True), "mutual"
     if profiles := options.get("profiles"):
         if not isinstance(oracle, FunctionOracle):
             raise InputError("profiles goes with a function. An HTTP source has a field for it.", field="profiles")
@@ -76,6 +79,8 @@ async def _opened(source: Any, starts: list[Any], options: ReadingOptions) -> tu
         options.get("columns") or options.get("encoding")
     ):
         raise InputError("columns and encoding are for a file or a data frame. Leave them out.", field="columns")
+    if isinstance(source, Source | Oracle) and direction not in ("either", getattr(source, "direction", None)):
+        raise InputError("This source sets its own direction. Give `direction` among its fields.", field="direction")
     if isinstance(source, Source):
         return await source.open(Environment(trust_source_host=True)), source.model_dump(mode="json")
     if isinstance(source, Oracle):

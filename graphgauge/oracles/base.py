@@ -200,7 +200,8 @@ class Oracle(ABC):
         return None
 
     def population(self, start: str) -> str:
-        return f"vertices reachable from {start} through readable lists"
+        by = " by mutual links" if self.access.mutual_only else ""
+        return f"vertices reachable from {start}{by} through readable lists"
 
     def facts(self) -> dict[str, JsonValue]:
         """What the result should record about the input, beyond the source as it was written."""

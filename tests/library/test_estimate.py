@@ -160,3 +160,26 @@ def test_a_bad_call_names_its_cause(arguments, field, words):
 def test_a_start_whose_neighbors_all_list_nothing_gives_no_count():
     with pytest.raises(SourceError, match="in-list"):
         graphgauge.estimate(nx.DiGraph([(0, 1), (0, 2)]).successors, 0)
+
+
+FOLLOWS = {0: [1, 2], 1: [0, 2, 3], 2: [1], 3: [0]}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        FOLLOWS.__getitem__,
+        graphgauge.CursorPages(lambda vertex, cursor: (FOLLOWS[vertex], None)),
+        graphgauge.NumberedPages(lambda vertex, page: (FOLLOWS[vertex][2 * page :][:2], len(FOLLOWS[vertex])), 2),
+    ],
+    ids=["function", "cursor", "numbered"],
+)
+def test_of_a_function_s_out_lists_mutual_counts_only_the_pairs_that_follow_each_other(source):
+    result = graphgauge.estimate(source, 0, direction="mutual")
+    assert (result.verdict, result.vertices.estimate, result.edges.estimate) == ("exact", 3, 2)
+    assert "mutual" in result.population
+
+
+def test_a_direction_that_a_source_would_ignore_is_refused():
+    with pytest.raises(InputError, match="sets its own direction"):
+        graphgauge.estimate({"kind": "generated", "family": "even", "vertices": 1_000}, direction="mutual")
