@@ -152,7 +152,7 @@ class BanCheck:
         spare = self.reserve > KEPT_FOR_CONTROLS + MOST_SUSPECTS_ASKED
         affordable = self._checks < FREE_CHECKS + CHECKS_SHARE * self.replies
         spot_check = self._checks < FREE_CHECKS + CHECKS_SHARE / 3 * self.replies
-        watchful = self.replies < self._watchful_until or self._times_to_ask_again() > 1
+        watchful = self.replies < self._watchful_until or self._waverings
         new_kind = (
             listing.unreadable not in self._kinds
             and sum(each.suspect and each.listing.unreadable == listing.unreadable for each in self.held.values())
@@ -242,7 +242,7 @@ class BanCheck:
                 for each in ready
                 if (held := self.held[each]).suspect and held.asked_again < max(times, 2 * self._may_recover(held))
             ]
-            certain = [each for each in suspects if times > 1 or self.held[each].listing.unreadable == "broken"]
+            certain = [each for each in suspects if self._waverings or self.held[each].listing.unreadable == "broken"]
             self.to_ask_again = dict.fromkeys([*certain, *self._affordable(suspects)])
             self._in_question = [question for question in ready if question not in self.to_ask_again]
             if not ready:
@@ -271,8 +271,9 @@ class BanCheck:
         return suspect
 
     def _times_to_ask_again(self) -> int:
-        chance = min(self._waverings / (self.replies + 1), 0.5)
-        return max(1, int(math.log(FALSE_REFUSAL, chance)) - 1) if chance else 1
+        # Twice those that were seen, since the refusals that are withdrawn along with one go uncounted.
+        chance = min(2 * self._waverings / (self.replies + 1), 0.5)
+        return max(1, math.ceil(math.log(FALSE_REFUSAL, chance)) - 1) if chance else 1
 
     def _chance(self, wording: str | None) -> float:
         """Of the present streak on a sound source, by the refusals in these words, or by all."""

@@ -231,6 +231,19 @@ def test_refusals_at_random_never_make_an_exact_count_wrong(share):
     assert all("at random" in result.reasons[0] for result in results if result.verdict != "exact")
 
 
+def test_once_a_refusal_was_taken_back_none_is_believed_at_once_however_rare_they_are():
+    graph, asked = network(300), []
+    private = set(range(5, 300, 7)) - {*graph[0]}  # so the first refusal is a false one
+
+    def neighbors(vertex):
+        asked.append(vertex)
+        by_chance = asked.count(vertex) == 1 and len(set(asked)) in (2, 250, 265, 280)
+        return None if by_chance or vertex in private else graph[vertex]
+
+    result = measure(neighbors, precision=None)
+    assert (result.verdict, result.vertices.estimate) == ("exact", Misbehaving(graph, private=private).truth(0)[0])
+
+
 def test_a_control_whose_account_has_closed_is_not_asked_for_ever():
     asked = []
 
