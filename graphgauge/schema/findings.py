@@ -1,5 +1,6 @@
 """What a run reports: its progress while it works and its result when it stops."""
 
+import math
 from datetime import datetime
 from typing import Literal, Self
 
@@ -34,6 +35,11 @@ class Interval(BaseModel):
     def figure(self) -> float:
         """The estimate, or else the guess: for planning a run, never for showing."""
         return self.estimate or self.guess or self.low
+
+    @property
+    def precision(self) -> float:
+        """Half the width over the estimate."""
+        return math.inf if self.high is None else (self.high - self.low) / 2 / (self.figure or 1)
 
     def at_least(self, floor: float) -> Self:
         """The same interval with nothing below a count that was seen."""

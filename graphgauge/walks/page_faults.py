@@ -44,16 +44,16 @@ class PageFaults:
         return self._refused_pages() or self._cut_lists() or self._unserved_entries() or self._repeated_entries()
 
     @cached_property
-    def _lengths(self) -> tuple[IntArray, IntArray]:
-        """The visited vertices, and for each side a row of their slots."""
-        known, visited = self._known, np.unique(self._steps.at)
+    def _lengths(self) -> tuple[IntArray, IntArray, IntArray]:
+        """The visited vertices, their visits, and for each side a row of their slots."""
+        known, (visited, visits) = self._known, np.unique(self._steps.at, return_counts=True)
         slots = np.array([known.slots_by_side([], each) for each in visited.tolist()], int)
-        return visited, slots.reshape(len(visited), known.access.sides).T
+        return visited, visits, slots.reshape(len(visited), known.access.sides).T
 
     @cached_property
     def _longest(self) -> list[tuple[int, list[int]]]:
         """For each side: the greatest length, and the visited vertices that have it, in the order of reading."""
-        known, found, (visited, sides) = self._known, [], self._lengths
+        known, found, (visited, _, sides) = self._known, [], self._lengths
         for lengths in sides:
             length = int(lengths.max(initial=0))
             tied = set(visited[lengths == length].tolist()) if length > 2 * known.page_size else set()
@@ -110,7 +110,7 @@ class PageFaults:
 
     def _unserved_entries(self) -> str | None:
         """The search for a list's end takes a limit on depth for that end, if the pages past it are empty."""
-        known, steps, (visited, sides) = self._known, self._steps, self._lengths
+        known, steps, (visited, visits, sides) = self._known, self._steps, self._lengths
         for side, (lengths, (length, tied)) in enumerate(zip(sides, self._longest, strict=True)):
             # Filtering shortens the last page that is served, so lists at the limit may agree only in their pages.
             pages = np.ceil(lengths / known.page_size)
@@ -123,7 +123,6 @@ class PageFaults:
             usual = excess[(pages > 1) & ~deepest]
             excess /= max(1.0, float(np.median(usual))) if len(usual) else 1
             cut = deepest & (excess > GROWTH)
-            visits = np.unique(steps.at, return_counts=True)[1]
             draws = (visits * (excess - 1) * lengths / known.slots[visited])[cut].sum()
             if draws > MOST_BEHIND_REFUSALS * (1 / known.slots[steps.at]).sum():
                 return (

@@ -78,7 +78,7 @@ def _precision_of(result: Result) -> float | None:
     ]
     if not all(each.high for each in found):
         return None
-    return max((((each.high or 0) - each.low) / 2 / each.figure for each in found), default=None)
+    return max((each.precision for each in found), default=None)
 
 
 def _with_limits(spec: JobSpec, changes: Resume, record: Mapping[str, bytes], *, needs_budget: bool) -> JobSpec:

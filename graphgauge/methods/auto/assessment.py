@@ -175,7 +175,7 @@ def withdrawn(assessment: Assessment, known: KnownGraph, objection: str) -> Asse
 
 
 def _half_width(found: Quantities) -> float:
-    return max(((each.high or 0) - each.low) / 2 / (each.figure or 1) for each in (found.vertices, found.edges) if each)
+    return max(each.precision for each in (found.vertices, found.edges) if each)
 
 
 def _lower_bound(counts: Floats, seen: Floats, objection: str) -> Assessment:

@@ -3,7 +3,7 @@
 import math
 
 from graphgauge.methods.base import Goal
-from graphgauge.methods.mixing.crossing import band, precision_of
+from graphgauge.methods.mixing.crossing import band
 from graphgauge.methods.mixing.search import bridges_ruled_out
 from graphgauge.methods.mixing.spectrum import Decay, Spectrum
 from graphgauge.methods.mixing.state import Size, State
@@ -57,7 +57,7 @@ def concluded(known: KnownGraph, state: State, size: Size, delta: float, goal: G
         decays = [_decay(known, state, size, place, delta, goal.confidence) for place in range(len(known.starts))]
         decays = list(map(_from_below, decays)) if doubts else decays
     time = slowest([decay.mixing_time for decay in decays])
-    precision = max(precision_of(decay.mixing_time) for decay in decays)
+    precision = max(decay.mixing_time.precision for decay in decays)
     solved = len(state.solved) == len(decays)
 
     verdict: Verdict = "exact" if solved and size.verdict == "exact" else "converged"

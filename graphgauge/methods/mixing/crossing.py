@@ -65,11 +65,6 @@ def band(overlaps: Overlaps, edges: Interval, confidence: float) -> Band:
     return Band(np.array(overlaps.steps), ratio * np.exp(-down) - 1, ratio - 1, ratio * np.exp(up) - 1, overlaps.slack)
 
 
-def precision_of(time: Interval) -> float:
-    """Half the interval's width over the estimate."""
-    return math.inf if time.high is None else (time.high - time.low) / 2 / time.figure
-
-
 def shown(distance: float) -> float:
     return float(f"{max(distance, 0):.4g}")
 

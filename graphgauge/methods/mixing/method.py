@@ -14,7 +14,7 @@ from graphgauge.evidence.walks import Walk
 from graphgauge.methods.auto import Auto
 from graphgauge.methods.base import Goal, Method
 from graphgauge.methods.mixing.conclusion import concluded, contradicted, objections, slowest, too_many_one_way
-from graphgauge.methods.mixing.crossing import band, precision_of
+from graphgauge.methods.mixing.crossing import band
 from graphgauge.methods.mixing.flow import Flow
 from graphgauge.methods.mixing.overlap import Windows
 from graphgauge.methods.mixing.search import Search
@@ -142,7 +142,7 @@ class AutoMixingTime(Method):
         if contradicted(state, state.size, known):
             state.stage = "count"
             return
-        wide = [start for start, done in state.followed.items() if precision_of(self._time(done)) > target]
+        wide = [start for start, done in state.followed.items() if self._time(done).precision > target]
         if (start := len(state.followed)) < len(known.starts):
             self._begin(start, state.followed[0].effort if start else FIRST_EFFORT * known.reads)
         elif not state.searched or (not wide and state.searched < known.reads):
@@ -160,11 +160,11 @@ class AutoMixingTime(Method):
         noiseless = last.overlaps.model_copy(update={"errors": [0.0] * len(last.overlaps.errors)})
         from_edges = band(noiseless, edges, confidence).spread(self._delta)
         from_overlap = band(last.overlaps, Interval.exactly(edges.figure), confidence).spread(self._delta)
-        reached = precision_of(self._time(last))
+        reached = self._time(last).precision
         growth = min(max((reached / target) ** 2 if target else math.inf, LEAST_GROWTH), MOST_GROWTH)
         if from_edges > max(1.2 * from_overlap, 0.7 * target):
             assert edges.high is not None
-            state.stage, state.size_precision = "size", min(state.size_precision, precision_of(edges)) / growth**0.5
+            state.stage, state.size_precision = "size", min(state.size_precision, edges.precision) / growth**0.5
             self._auto.aim_at(replace(self.goal, precision=state.size_precision))
         elif self._unread() <= min(last.parcels, self.goal.room(known) * known.reads / known.cost):
             state.stage = "count"
@@ -245,7 +245,7 @@ class AutoMixingTime(Method):
             elif objections(self.known, state, size):
                 outlook.mixing_time = outlook.mixing_time.withdrawn(outlook.mixing_time.low)
             elif outlook.mixing_time.high:
-                outlook.precision = max(map(precision_of, times))
+                outlook.precision = max(time.precision for time in times)
         return outlook
 
     def conclude(self, reason: StopReason) -> Findings:
