@@ -1,9 +1,9 @@
-FROM python:3.11-slim AS build
+FROM python:3.15-slim AS build
 RUN python -m venv /opt/graphgauge
 COPY . /src
 RUN /opt/graphgauge/bin/pip install --no-cache-dir --constraint /src/constraints.txt '/src[parquet]'
 
-FROM python:3.11-slim
+FROM python:3.15-slim
 RUN useradd --uid 10001 --create-home graphgauge && install -d -m 700 -o graphgauge /data
 COPY --from=build /opt/graphgauge /opt/graphgauge
 # The package's folder is not writable, so compiled walks are cached in the user's home.

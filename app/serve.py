@@ -81,7 +81,7 @@ async def _serve(
 
 async def _open_store(
     stack: AsyncExitStack, settings: ServiceSettings, data_dir: Path | None
-) -> "tuple[DataFolder | None, str]":
+) -> tuple[DataFolder | None, str]:
     if settings.redis_url:
         if data_dir:
             logger.warning("--data-dir is not used: jobs are kept in the Redis at GRAPHGAUGE_REDIS_URL")
@@ -95,7 +95,7 @@ async def _open_store(
     return folder, await stack.enter_async_context(private_redis(folder))
 
 
-def _bind_demo(folder: "DataFolder | None", api_port: int) -> socket.socket:
+def _bind_demo(folder: DataFolder | None, api_port: int) -> socket.socket:
     """On the same port as last time, since stored jobs hold its URL."""
     remembered = folder.memo().demo_port if folder else None
     with suppress(GaugeError):
@@ -111,7 +111,7 @@ def _bind_demo(folder: "DataFolder | None", api_port: int) -> socket.socket:
     return listener
 
 
-def _greeting(url: str, settings: ServiceSettings, folder: "DataFolder | None", workers: int, demo: Demo | None) -> str:
+def _greeting(url: str, settings: ServiceSettings, folder: DataFolder | None, workers: int, demo: Demo | None) -> str:
     lines = [
         f"graphgauge is serving at {url} with {workers} worker{'' if workers == 1 else 's'}. Ctrl-C stops it.",
         f"  Dashboard  {url}/",

@@ -34,7 +34,7 @@ def write_edges(path: Path, edges: int, spelling: str) -> None:
     with path.open("w") as file:
         for start in range(0, edges, 10**5):
             ends = ids[(len(ids) * random.random((2, min(10**5, edges - start))) ** 2).astype(int)]
-            file.writelines(map(spelling.format, *ends.tolist()))
+            file.writelines(map(spelling.format, *ends.tolist(), strict=True))
 
 
 def load(library: str, path: Path, kind: str) -> Load:

@@ -55,7 +55,7 @@ def walkers(options: Namespace) -> Iterator[list[object]]:
         ]
         ratios = [each[:, REQUESTS].mean() / runs[0][:, REQUESTS].mean() for each in runs]
         held = [each[:, [COVERS_VERTICES, COVERS_EDGES]].mean() for each in runs]
-        yield [name, *map("{:.2f}; {:.0%}".format, ratios, held)]
+        yield [name, *map("{:.2f}; {:.0%}".format, ratios, held, strict=True)]
 
 
 if __name__ == "__main__":

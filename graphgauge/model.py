@@ -1,7 +1,7 @@
 """The base class and field types shared by everything that users write in a job."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     BaseModel,
@@ -15,8 +15,6 @@ from pydantic import (
 )
 
 from graphgauge.errors import InputError
-
-M = TypeVar("M", bound=BaseModel)
 
 MAX_ID_LENGTH = 4096
 """Characters in a vertex id; twice the longest Bluesky DID."""
@@ -72,7 +70,7 @@ def explain_faults(found: Sequence[Mapping[str, Any]]) -> InputError:
     return InputError(message, field=faults[0][0] or None)
 
 
-def validated(model: type[M], fields: object) -> M:
+def validated[M: BaseModel](model: type[M], fields: object) -> M:
     try:
         return model.model_validate(fields)
     except ValidationError as error:

@@ -104,6 +104,6 @@ def _as_local(lists: list[TracedList]) -> LocalOracle:
     """The lists that were read, under their own numbers; all others are empty."""
     lists = sorted(lists, key=lambda entry: entry.vertex)
     targets = np.array([target for entry in lists for target in entry.neighbors], np.int32)
-    offsets = np.zeros(max(lists[-1].vertex, targets.max(initial=0)) + 2, np.int64)
+    offsets = np.zeros(targets.max(initial=lists[-1].vertex) + 2, np.int64)
     offsets[[entry.vertex + 1 for entry in lists]] = [len(entry.neighbors) for entry in lists]
     return LocalOracle(Graph(offsets.cumsum(), targets))

@@ -57,7 +57,7 @@ def _plain(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else printable(str(value))
 
 
-def job_line(job: "Job") -> str:
+def job_line(job: Job) -> str:
     from graphgauge.schema.labels import from_start
 
     start = from_start(job.spec)
@@ -71,7 +71,7 @@ def job_line(job: "Job") -> str:
     return f"{job.id}  {job.created_at.astimezone():%Y-%m-%d %H:%M}  {job.status:<9}  {about}"
 
 
-def evidence_line(job: "Job") -> str:
+def evidence_line(job: Job) -> str:
     if job.evidence_expired:
         return "Its evidence has expired, so it cannot be resumed or exported."
     if job.evidence_expires_at:

@@ -41,14 +41,14 @@ def _rule(text: str) -> object:
         raise InputError(f'--rule takes JSON such as {{"status": 400, "means": "missing"}}: {error}.') from None
 
 
-def _connect(server: str) -> "Client":
+def _connect(server: str) -> Client:
     from graphgauge.client import Client
 
     return Client(server)
 
 
 def see_through(
-    client: "Client", job_id: str, *, as_json: bool, strict: bool = False, trace: Path | None = None, owned: bool
+    client: Client, job_id: str, *, as_json: bool, strict: bool = False, trace: Path | None = None, owned: bool
 ) -> None:
     """Follow a job to its end and print its result. Ctrl-C cancels it if this command started it."""
     from app.cli.display import evidence_line, note, progress_bar, show_result

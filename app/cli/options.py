@@ -172,7 +172,7 @@ def parse_object(text: str | bytes, where: str) -> dict[str, Any]:
     return parsed
 
 
-def json_of(model: "BaseModel") -> str:
+def json_of(model: BaseModel) -> str:
     """With characters that could drive a terminal, or reverse a line, written as escapes."""
     controls = "[\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
     return re.sub(controls, lambda found: f"\\u{ord(found[0]):04x}", model.model_dump_json(indent=2))

@@ -31,7 +31,7 @@ Ranges = Annotated[
 SampleSize = Annotated[int | None, typer.Option("--sample", metavar="N", help="Return so many vertices, with weights.")]
 
 
-def _result_of(given: str, server: str) -> "Result":
+def _result_of(given: str, server: str) -> Result:
     from graphgauge.client import Client
     from graphgauge.model import validated
     from graphgauge.schema.result import Result
@@ -42,7 +42,7 @@ def _result_of(given: str, server: str) -> "Result":
             return validated(Result, written.get("result", written))
         except OSError as error:
             raise InputError(f"Cannot read {given}: {error.strerror}.") from None
-        except (ValueError, AttributeError, RecursionError, InputError):
+        except ValueError, AttributeError, RecursionError, InputError:
             raise InputError(f"{given} holds no result. Save one with `graphgauge estimate --json`.") from None
     with Client(server) as client:
         if (result := client.get(given).result) is None:

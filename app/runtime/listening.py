@@ -24,7 +24,7 @@ def bind(host: str, port: int, *, loopback_only: bool = False) -> socket.socket:
         raise GaugeError(f"There is no port {port}. Choose a --port from 1 to 65535.")
     try:
         found = socket.getaddrinfo(host.strip("[]") or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise GaugeError(f"Cannot find the host {host!r}. Give --host an address of this machine.") from None
     family, _, _, _, address = min(found, key=lambda entry: entry[0])  # IPv4 where a name has both
     if loopback_only and not ip_address(address[0]).is_loopback:

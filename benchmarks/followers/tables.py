@@ -43,7 +43,7 @@ def costs(options: Namespace) -> Iterator[list[object]]:
         pooled_error = np.linalg.norm(errors, axis=0) / len(errors)
         rows["Geometric mean"] = np.array([_geometric_mean(needed), pooled_error, _geometric_mean(gains)])
         for name, row in rows.items():
-            yield [access, FORMS[form], name, *map(pair, row, [",.0f", ".0%", ".2f"])]
+            yield [access, FORMS[form], name, *map(pair, row, [",.0f", ".0%", ".2f"], strict=True)]
 
 
 def stopping(options: Namespace) -> Iterator[list[object]]:

@@ -14,7 +14,7 @@ from typing import Any, cast
 from graphgauge.crawl.limiter import SHORT_WAIT, BudgetSpent, Limiter, Wait
 from graphgauge.errors import SourceError
 from graphgauge.evidence.replies import CountsOf, PageOf, ProfilesOf, Question
-from graphgauge.oracles.base import Listing, Oracle, Page, Throttled, TryAgain
+from graphgauge.oracles.base import Listing, Oracle, Throttled, TryAgain
 
 RESOLVING = ""
 """Stands for the look-up of a start; no vertex has an empty id."""
@@ -235,7 +235,7 @@ class Fetcher:
         self.passages[name] = meter.passage
         self.lists[name] = replace(listing, pages=max(1, len(meter.passage.pages)), fetched_at=int(time.time()))
 
-    async def send(self, meter: "_Meter", send: Callable[[], Awaitable[Page]]) -> Page:
+    async def send[Page](self, meter: _Meter, send: Callable[[], Awaitable[Page]]) -> Page:
         key = meter.key
         while True:
             if self._pausing or (self.only is not None and key != CONTROL and meter.name not in self.only):
@@ -299,7 +299,7 @@ class _Meter:
         self.passage = Passage(fetcher.pages.get(self.key, []), began=fetcher.tick())
         self._fetcher, self._position = fetcher, -1
 
-    async def request(self, send: Callable[[], Awaitable[Page]]) -> Page:
+    async def request[Page](self, send: Callable[[], Awaitable[Page]]) -> Page:
         self._position += 1
         passage = self.passage
         if self._position == len(passage.pages):

@@ -1,27 +1,25 @@
 """What can be asked of a source, and its replies as plain data: the same in Redis, the disk cache and a trace."""
 
 from dataclasses import fields
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from graphgauge.evidence.lookups import ProfilesKind
 from graphgauge.oracles.base import Listing
 
-Vertex = TypeVar("Vertex", str, int)
 
-
-class PageOf(NamedTuple, Generic[Vertex]):
+class PageOf[Vertex: (str, int)](NamedTuple):
     vertex: Vertex
     side: int
     number: int
 
 
-class CountsOf(NamedTuple, Generic[Vertex]):
+class CountsOf[Vertex: (str, int)](NamedTuple):
     """Its reply has the vertices as `neighbors`, and their stated lengths as `hints`."""
 
     vertices: tuple[Vertex, ...]
 
 
-class ProfilesOf(NamedTuple, Generic[Vertex]):
+class ProfilesOf[Vertex: (str, int)](NamedTuple):
     """Its reply has the vertices as `neighbors`, and their attributes as `values`."""
 
     vertices: tuple[Vertex, ...]

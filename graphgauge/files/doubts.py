@@ -132,4 +132,5 @@ def _make_a_graph(one: Sequence[str], other: Sequence[str]) -> bool:
     shared, vertices = ({*one} & {*other}) - {""}, len({*one, *other})
     if not all(map(is_number, shared)):
         return vertices > min(len(one) / 2, 10)  # more than a few categories
-    return len(shared) > max(10, vertices / 4) and len(one) >= 1.5 * vertices and not any(map(eq, one, other))
+    has_loops = any(map(eq, one, other, strict=True))
+    return len(shared) > max(10, vertices / 4) and len(one) >= 1.5 * vertices and not has_loops

@@ -1,7 +1,5 @@
 """From a path or a data frame to a graph and its summary, or to a table's columns."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path

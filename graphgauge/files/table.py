@@ -67,7 +67,7 @@ class Table:
         """A column's cells in the first rows; with `body`, only in those that cannot be titles."""
         return [row[at] if at < len(row) else "" for row in (_past_titles(self.top) if body else self.top)]
 
-    def from_row(self, at: int, *, header: bool) -> "Table":
+    def from_row(self, at: int, *, header: bool) -> Table:
         """The table whose header, or else whose first row of data, is row `at`."""
         start = at + 1 if header else at
         if start == len(self.top):

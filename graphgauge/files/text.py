@@ -66,7 +66,7 @@ class TextFile:
     def size(self) -> int:
         return os.fstat(self.raw.fileno()).st_size
 
-    def below(self, line: int) -> "TextFile":
+    def below(self, line: int) -> TextFile:
         return replace(self, skipped=line)
 
     @contextmanager
@@ -77,7 +77,7 @@ class TextFile:
             with open(self.raw.fileno(), encoding=self.encoding, closefd=False) as file:
                 next(islice(file, self.skipped, self.skipped), None)
                 yield file
-        except (UnicodeError, LookupError):  # the second is for a name that is no encoding
+        except UnicodeError, LookupError:  # the second is for a name that is no encoding
             remedy = "Set encoding to the one it was saved in, such as cp1252 or shift_jis; latin-1 reads any bytes."
             raise InputError(f"The file is not {self.encoding} text throughout. {remedy}", field="encoding") from None
 

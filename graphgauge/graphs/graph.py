@@ -1,7 +1,5 @@
 """A simple undirected graph held in memory as compressed sparse rows."""
 
-from __future__ import annotations
-
 import struct
 import unicodedata
 from collections import Counter

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 from pydantic import JsonValue, SecretStr
 
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 REMOTE_BUDGET = 50_000
 
-Page = TypeVar("Page")
 Unreadable = Literal["private", "missing", "hidden", "too_long", "broken"]
 """``too_long``: for the job's own limit, or for the source's. ``broken``: it answers for this vertex with an error."""
 
@@ -37,7 +36,7 @@ class Listing:
     An oracle reports a refusal as it came. The driver finds out whether it was about the vertex or was a ban.
     """
 
-    neighbors: "Sequence[str] | NDArray[np.int64]" = ()
+    neighbors: Sequence[str] | NDArray[np.int64] = ()
     hints: Sequence[float | None] | None = None
     """Each neighbor's degree as the source claims it."""
     unreadable: Unreadable | None = None
@@ -113,7 +112,7 @@ class Meter(Protocol):
     proven: str | None
     """The start, once its list has been read. Until then a failure is likely the job's own: do not be patient."""
 
-    async def request(self, send: Callable[[], Awaitable[Page]]) -> Page:
+    async def request[Page](self, send: Callable[[], Awaitable[Page]]) -> Page:
         """Charge, pace and retry one request. `send` makes exactly one call and returns plain JSON data.
 
         What `send` returns is stored, so it must hold no credential. An interrupted `neighbors` is run again
@@ -140,7 +139,7 @@ class Environment:
     """Private hosts that jobs may call."""
     trust_source_host: bool = False
     """Allow the host that the source itself names: for a user who runs their own job locally."""
-    load_graph: "Callable[[str], Awaitable[Graph]] | None" = None
+    load_graph: Callable[[str], Awaitable[Graph]] | None = None
     """Finds an uploaded graph by its id."""
 
 
@@ -193,7 +192,7 @@ class Oracle(ABC):
         """Where `choose_attributes` set `per_lookup`: those that have a profile, with their values; or unreadable."""
         raise NotImplementedError
 
-    def choose_attributes(self, asked: Mapping[str, Attribute] | None) -> "Values | None":
+    def choose_attributes(self, asked: Mapping[str, Attribute] | None) -> Values | None:
         """Before any request: have replies carry these values, or the source's usual ones for None."""
         if asked:
             raise InputError("This source has nothing but ids, so it gives no attributes.", field="attributes")

@@ -10,7 +10,7 @@ from typing import Any
 
 from graphgauge.crawl.limiter import BudgetSpent, Limiter, LocalLimiter, Wait
 from graphgauge.errors import GaugeError, InputError, SourceError
-from graphgauge.oracles.base import Environment, FreeOracle, Oracle, Page, RateLimit, Source, Throttled, TryAgain
+from graphgauge.oracles.base import Environment, FreeOracle, Oracle, RateLimit, Source, Throttled, TryAgain
 from graphgauge.oracles.http.source import HttpSource, RemoteSource
 from graphgauge.schema.check import CheckedList, Finding, SourceCheck
 
@@ -58,7 +58,7 @@ async def check_source(
     return report
 
 
-def _proposed_changes(check: "_Check", tried: HttpSource, report: SourceCheck) -> dict[str, Any]:
+def _proposed_changes(check: _Check, tried: HttpSource, report: SourceCheck) -> dict[str, Any]:
     from graphgauge.oracles.http import proposal
     from graphgauge.oracles.http.oracle import HttpOracle
 
@@ -78,7 +78,7 @@ class _Meter:
         self._left = REQUESTS_A_LIST
         self.pages: list[Any] = []
 
-    async def request(self, send: Callable[[], Awaitable[Page]]) -> Page:
+    async def request[Page](self, send: Callable[[], Awaitable[Page]]) -> Page:
         failures = 0
         while True:
             await self._admit()

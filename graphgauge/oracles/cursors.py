@@ -109,6 +109,6 @@ class CursorPagesOracle(FunctionOracle):
 def _count(stated: Any) -> float | None:
     try:
         count = math.nan if stated is None else float(stated)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"counts returned {stated!r:.80}. Give a number, or None.", field="counts") from None
     return count if 0 <= count < math.inf else None

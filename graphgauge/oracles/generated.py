@@ -87,7 +87,7 @@ class Family(Source):
             )
         return self
 
-    def graph(self) -> "Graph":
+    def graph(self) -> Graph:
         from graphgauge.graphs import families
 
         graph: Graph = getattr(families, self.family.replace("-", "_"))(**self.model_dump(exclude={"kind", "family"}))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class LocalOracle(FreeOracle):
     default_budget = None
 
-    def __init__(self, graph: "Graph", facts: dict[str, JsonValue] | None = None) -> None:
+    def __init__(self, graph: Graph, facts: dict[str, JsonValue] | None = None) -> None:
         self.graph = graph
         self._facts = facts or {}
 
@@ -49,7 +49,7 @@ class LocalOracle(FreeOracle):
         which = "the largest component" if reached == largest else "one component, not the largest,"
         return f"vertices reachable from {start}: {which} of a disconnected graph"
 
-    def choose_attributes(self, asked: Mapping[str, Attribute] | None) -> "Values | None":
+    def choose_attributes(self, asked: Mapping[str, Attribute] | None) -> Values | None:
         from graphgauge.evidence.values import Values
         from graphgauge.files.vertices import chosen
 

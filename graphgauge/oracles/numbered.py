@@ -68,5 +68,5 @@ class NumberedPagesOracle(FunctionOracle):
             raise InputError(f"{where} {len(names):,} entries, but the size is {self._size:,}.", field="source")
         try:
             return entries, None if answer[1] is None else max(0, int(answer[1]))
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             raise InputError(f"{where} the total {answer[1]!r}. Give a number, or None.", field="source") from None

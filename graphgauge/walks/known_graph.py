@@ -156,7 +156,7 @@ class KnownGraph(ABC):
         """The targets of `arcs`. Long lists are copied whole, which is several times faster."""
         firsts, degrees = self.first[vertices], self.degree[vertices]
         if degrees.sum() > 100 * len(vertices):
-            lists = map(slice, firsts.tolist(), (firsts + degrees).tolist())
+            lists = map(slice, firsts.tolist(), (firsts + degrees).tolist(), strict=True)
             return np.concatenate([self.targets[each] for each in lists])
         parts = np.array_split(vertices, degrees.sum() // 2**18 + 1)  # arcs take more room than their targets
         return np.concatenate([self.targets[self.arcs(part)] for part in parts])
@@ -206,7 +206,7 @@ class KnownGraph(ABC):
 class LocalGraph(KnownGraph):
     """Shares a local graph's arrays; reading a list only marks it."""
 
-    def __init__(self, graph: "Graph", *starts: int, open_book: bool = False) -> None:
+    def __init__(self, graph: Graph, *starts: int, open_book: bool = False) -> None:
         super().__init__()
         self._graph = graph
         self.size, self.open_book = graph.vertices, open_book

@@ -51,7 +51,7 @@ class Steps:
         """Their mean, times the slots of all vertices, is twice the edges."""
         return self.edge_ends.astype(float)
 
-    def cut(self, lengths: list[int]) -> "Steps":
+    def cut(self, lengths: list[int]) -> Steps:
         """Each walker's first steps."""
         kept = np.concatenate([np.arange(whole) < part for whole, part in zip(self.lengths, lengths, strict=True)])
         arrays = {name: getattr(self, name)[kept] for name in ("at", "came", "tried", "moved", "edge_ends")}
@@ -142,13 +142,13 @@ class Walker:
         self._arc = NOWHERE
 
     @classmethod
-    def steps_of(cls, walkers: list["Walker"]) -> Steps:
+    def steps_of(cls, walkers: list[Walker]) -> Steps:
         paths, known = cls._paths(walkers), walkers[0]._known
         one_way = ~paths["moved"] & (known.degree[paths["tried"]] > 0) & (not known.access.mutual_only)
         return Steps(**paths, edge_ends=paths["moved"] + 2 * one_way)
 
     @staticmethod
-    def _paths(walkers: list["Walker"]) -> dict[str, Any]:
+    def _paths(walkers: list[Walker]) -> dict[str, Any]:
         """The fields of `Steps` that follow from where the walkers were and what they tried."""
         walkers = [walker for walker in walkers if walker.taken] or walkers[:1]
         at = np.concatenate([np.array(walker.path)[: walker.taken] for walker in walkers])

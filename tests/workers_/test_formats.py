@@ -47,7 +47,7 @@ def contains(shown, written):
     if isinstance(written, dict):
         return all(contains(shown[name], value) for name, value in written.items())
     if isinstance(written, list):
-        return len(shown) == len(written) and all(map(contains, shown, written))
+        return len(shown) == len(written) and all(map(contains, shown, written, strict=True))
     return shown == written
 
 

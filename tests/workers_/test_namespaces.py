@@ -28,7 +28,7 @@ def prefix(stack):
             stack.callback(ip, "netns", "delete", prefix + name)
             ip("-n", prefix + name, "link", "set", "lo", "up")
         ip("-n", hub, "link", "add", "eth0", "type", "bridge")
-    except (FileNotFoundError, subprocess.CalledProcessError):
+    except FileNotFoundError, subprocess.CalledProcessError:
         pytest.skip("needs iproute2 and the right to make network namespaces")
     for name, address in ADDRESSES.items():
         if name != "hub":

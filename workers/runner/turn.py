@@ -122,7 +122,7 @@ class Turn:
             async with working_copy(self._host.store, self._lease, self._patient) as work:
                 self._work, self._loading = work, self.age
                 return await self._run(work)
-        except (Fenced, StoreUnavailable):
+        except Fenced, StoreUnavailable:
             raise
         except GaugeError as error:
             return await self._fail(Problem(title="The job cannot be opened", detail=str(error), field=error.field))

@@ -161,7 +161,7 @@ class Submission:
                 return await asyncio.to_thread(asyncio.run, work.run.begin(max(seconds, 60)))
             # It waits up to this long twice: for the look-up, then for the list.
             return not seconds or await work.run.begin(seconds / 2)
-        except (Wait, BudgetSpent):
+        except Wait, BudgetSpent:
             return True
 
     async def _refuse(self, lease: Lease, error: Exception) -> None:

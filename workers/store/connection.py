@@ -93,7 +93,7 @@ class Connection:
                 # No timeout for a free connection: a long queue means that we are busy, not that Redis is away.
                 pool = BlockingConnectionPool.from_url(url, max_connections=64, timeout=None, **options)
                 self.redis = Redis.from_pool(pool)
-        except (ValueError, exceptions.RedisClusterException):
+        except ValueError, exceptions.RedisClusterException:
             raise InputError(
                 "GRAPHGAUGE_REDIS_URL must look like redis://host:6379/0, or start with rediss://, unix:// "
                 "or redis+cluster://."

@@ -140,7 +140,7 @@ def _share_apart_from_few_hubs(steps: PageSteps) -> float:
     vertices, firsts, visits = np.unique(steps.at, return_index=True, return_counts=True)
     hubs = vertices[np.lexsort([firsts, -visits])[:FEW_HUBS]]
     apart = steps.moved & ~np.isin(steps.at, hubs) & ~np.isin(steps.tried, hubs)
-    return float(apart.sum() / max(1, steps.moved.sum()))
+    return float(apart.sum() / max(1, int(steps.moved.sum())))
 
 
 def surveyed(known: KnownGraph, steps: Steps) -> Survey:

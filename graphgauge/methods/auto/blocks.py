@@ -50,7 +50,7 @@ class Blocks:
         self.distance = 1 + farthest_at_each_distance.searchsorted(gaps) - np.eye(self.count, dtype=int)
 
     def within(self, distance: int) -> Masks:
-        masks: Masks = (self.bits * (self.distance <= distance)).sum(axis=1)
+        masks: Masks = (self.bits * (self.distance <= distance)).sum(axis=1, dtype=np.uint64)
         return masks
 
     def closeness(self, reach: int) -> Floats:
@@ -66,7 +66,7 @@ class Far:
         self._count = blocks.count
         self.masks = ~blocks.within(margin)
         self._is_far = blocks.distance > margin
-        self._twice_as_far: Masks = ~(blocks.bits * (~self._is_far @ ~self._is_far)).sum(axis=1)
+        self._twice_as_far: Masks = ~(blocks.bits * (~self._is_far @ ~self._is_far)).sum(axis=1, dtype=np.uint64)
 
     def everything(self, block: IntArray, weights: Floats) -> Floats:
         """The weights of each block's own items, which no other block can change."""
@@ -79,8 +79,8 @@ class Far:
         cells = block[few] * (self._count + 1) + np.minimum(_lowest(far[few]), self._count)
         tables = []
         for each in weights:
-            table = np.bincount(cells, each[few], self._count * (self._count + 1)).astype(float)
-            table = table.reshape(self._count, -1)
+            sums = np.bincount(cells, each[few], self._count * (self._count + 1)).astype(float)
+            table = sums.reshape(self._count, -1)
             table[:, :-1] += table[:, -1:]
             tables.append(table)
         return tables

@@ -61,6 +61,6 @@ def _meetings(survey: Survey, margin: int) -> _Meetings:
     return _Meetings(
         weight=weights.sum() - weight[:, -1].sum(),
         squares=weights @ weights - squares,
-        pairs=pairs[blocks.distance > margin].sum(),
-        gain=(weight[:, :-1] - weight[:, -1:])[distant].sum() / max(pairs[distant].sum(), 1),
+        pairs=float(pairs[blocks.distance > margin].sum()),
+        gain=(weight[:, :-1] - weight[:, -1:])[distant].sum() / max(float(pairs[distant].sum()), 1),
     )

@@ -226,7 +226,7 @@ class Survey:
             counts["listed"] = entries - far.seen(self.listed_by[unreadable], stands_for)[0]
             lost = np.bincount(unreadable, stands_for, self.known.size).astype(float)[self._named]
             lost_at = np.flatnonzero(lost)
-            two_way = steps.moved.sum() / max(1, np.count_nonzero(self.known.degree[steps.tried]))
+            two_way = steps.moved.sum() / max(1, int(np.count_nonzero(self.known.degree[steps.tried])))
             counts["fringe_links"] = two_way * (links - far.seen(self._namers(lost_at), lost[lost_at])[0])
         if hints:
             masks = np.concatenate([self.listed_by[unreadable], self._visited_by[visited]])

@@ -30,7 +30,7 @@ class Flow:
         self.refused = 0.0
         """The share of the last step's tries that were refused."""
 
-    def step(self, parcels: float) -> Generator[IntArray, None, None]:
+    def step(self, parcels: float) -> Generator[IntArray]:
         """One step, with so many parcels if all that moves leaves the region. Yields the lists that it must have."""
         known, region = self._known, self.region
         offsets = self._random.random(COPIES)

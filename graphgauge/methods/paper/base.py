@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,10 +35,7 @@ class State(BaseModel):
     intersections: int = 0
 
 
-Kept = TypeVar("Kept", bound=State)
-
-
-class PaperMethod(Method, Generic[Kept]):
+class PaperMethod[Kept: State](Method):
     keeps_last_visits = False
 
     def __init__(self, known: KnownGraph, goal: Goal, state: Kept) -> None:

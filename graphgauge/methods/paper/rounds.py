@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from graphgauge.methods.paper.base import PIECE, Kept, PaperMethod
+from graphgauge.methods.paper.base import PIECE, PaperMethod, State
 from graphgauge.schema.findings import Round
 from graphgauge.walks.lazy import LONGEST_WALK, Design, LazyWalks, Tallies, pack_vertices, unpack_vertices
 
@@ -103,7 +103,7 @@ def _number(design: Design) -> int:
     return int(design.name.partition("#")[2])
 
 
-class SelfStopping(PaperMethod[Kept]):
+class SelfStopping[Kept: State](PaperMethod[Kept]):
     """Implements `Divisible`. A part spells out its experiments, so whoever runs it needs none of the job's state."""
 
     _helper: LazyWalks | None = None

@@ -69,7 +69,7 @@ def _moment(text: str) -> float | None:
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         try:
             moment = parse(text)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             continue
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     return None

@@ -70,7 +70,7 @@ def _finder(node: Node) -> Callable[[Any], Any]:
     def find(value: Any) -> Any:
         try:
             return visit(node, value)
-        except (ValueError, TypeError, ArithmeticError, RecursionError):  # JMESPath lets some of Python's own through
+        except ValueError, TypeError, ArithmeticError, RecursionError:  # JMESPath lets some of Python's own through
             return None
 
     return find

@@ -29,7 +29,7 @@ def changes(source: HttpSource, reply: Reply, start: str, field_at_fault: str) -
         if source.paging.kind == "none" or field_at_fault.startswith("source.paging"):
             found["paging"] = _paging(reply, source)
         proposed = source.with_description(found)
-    except (ValueError, Misfit):
+    except ValueError, Misfit:
         return {}
     return {} if proposed == source else found
 

@@ -151,7 +151,7 @@ class Transport:
                     )
         try:
             document = json.loads(data)  # unlike faster parsers, it keeps integers of any size exact
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             document = NOT_JSON
         return Reply(response.status, response.headers, bytes(data), document, response, anonymous)
 
@@ -179,7 +179,7 @@ async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandler
         return await send(request)
     except aiohttp.ClientConnectorError:
         raise
-    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError):
+    except aiohttp.ClientOSError, aiohttp.ServerDisconnectedError:
         raise NoReply(f"{request.url.host_port_subcomponent} closed the connection without a reply") from None
 
 

@@ -1,6 +1,6 @@
 """What all presets share."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
@@ -9,8 +9,6 @@ from graphgauge.oracles.http.source import RemoteSource
 from graphgauge.oracles.http.spec import MAX_NEIGHBORS, MaxNeighbors, Url, user_agent
 from graphgauge.schema.attributes import Attribute
 from graphgauge.schema.choices import Direction
-
-Side = TypeVar("Side")
 
 
 def _with_scheme(url: object) -> object:
@@ -53,7 +51,7 @@ class DirectedPreset(Preset):
     direction: Direction = "either"
     max_neighbors: MaxNeighbors = MAX_NEIGHBORS
 
-    def _sides(self, outgoing: Side, incoming: Side) -> list[Side]:
+    def _sides[Side](self, outgoing: Side, incoming: Side) -> list[Side]:
         """Mutual links show in the out-lists alone, and those are the short ones.
 
         But a null `max_neighbors`, as stored jobs have it, leaves out a vertex if either of its lists is too long.
