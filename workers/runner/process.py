@@ -1,7 +1,9 @@
 """A worker as a process."""
 
 import asyncio
+import ctypes
 import os
+import platform
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +19,8 @@ SWITCH_INTERVAL = 0.0002
 NICENESS = 5
 """Busy workers would otherwise keep the API and Redis on the same machine waiting for a core. Much lower, and a
 busy machine would starve a worker out of its leases."""
+M_ARENA_MAX = -8
+"""From glibc's malloc.h."""
 
 
 def run_worker(settings: Settings) -> None:
@@ -25,7 +29,18 @@ def run_worker(settings: Settings) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
     if sys.platform != "win32":
         os.nice(NICENESS)
+    share_one_heap()
     asyncio.run(_work(settings))
+
+
+def share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, which keeps up to 64 MB of what the thread frees.
+
+    A job's slices run on whichever thread is idle, so its scratch arrays would be held once for each thread, on top
+    of its bound of memory. Threads take turns with the interpreter anyway, and lose nothing by sharing.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 async def _work(settings: Settings) -> None:
