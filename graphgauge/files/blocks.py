@@ -1,5 +1,6 @@
 """The edges of a whole block of lines at once. Only a short cut: what it declines is read row by row."""
 
+import re
 from unicodedata import normalize
 
 import numpy as np
@@ -49,28 +50,19 @@ class BlockReader:
 
 def _split(text: str, table: Table, pair: Pair) -> np.ndarray | None:
     """The two ids of each line as bytes, if all lines have the usual fields and quotes only enclose whole ones."""
-    if table.separator == BLANKS:
+    if (mark := table.separator) == BLANKS:
         text = (TAIL.sub("", text) if "{" in text or "#" in text else text).replace("\t", " ")
-    data = np.frombuffer(text.encode() + bytes(_LONGEST_ID), np.uint8)
-    ends: np.ndarray = np.flatnonzero((data == ord(table.separator)) | (data == ord("\n")))
-    starts: np.ndarray = np.append(0, ends[:-1] + 1)
-    line_ends = ends[data[ends] == ord("\n")]
-    if table.separator == BLANKS:
-        starts, ends = starts[starts < ends], ends[starts < ends]
-    width, lines = len(ends) // len(line_ends), len(line_ends)
-    if len(ends) != width * lines or not max(pair) < width <= table.width:
+    if text.isspace() or ('"' in text and not re.fullmatch(rf'(?:(?:"[^"\n]*+"|[^"{mark}\n]*+)[{mark}\n])*+', text)):
         return None
-    starts, ends = starts.reshape(lines, width), ends.reshape(lines, width)
-    uneven = (ends[:, -1] > line_ends).any() or (starts[1:, 0] <= line_ends[:-1]).any()
-    if uneven or np.isin(data[starts[:, 0]], list(b"#%/` ")).any():  # how a comment may begin
+    lines = text.encode().decode("latin-1").split("\n")  # a character for each byte, which numpy turns back
+    size = min(max(map(len, lines)), _LONGEST_ID)
+    delimiter = None if mark == BLANKS and text.isascii() else mark
+    try:
+        cells = np.loadtxt(lines, f"S{size}", comments=None, delimiter=delimiter, quotechar='"', ndmin=2)
+        ids = cells.take(pair, axis=1).ravel()
+    except ValueError, IndexError:
         return None
-    if '"' in text:
-        quoted = (data[starts] == ord('"')) & (data[ends - 1] == ord('"')) & (ends - starts > 1)
-        if 2 * quoted.sum() != text.count('"'):
-            return None
-        starts, ends = np.where(quoted, starts + 1, starts), np.where(quoted, ends - 1, ends)
-    starts, lengths = starts.take(pair, axis=1).ravel(), (ends - starts).take(pair, axis=1).ravel()
-    if not 0 < lengths.min() <= lengths.max() <= _LONGEST_ID:
-        return None
-    from_each_byte = np.ndarray(len(data) - _LONGEST_ID, f"S{lengths.max()}", data, strides=1)
-    return np.strings.slice(from_each_byte[starts], lengths)
+    has_comments = np.isin(cells.view(np.uint8)[:, 0], list(b"#%/` \t")).any()
+    lengths = np.strings.str_len(ids)  # an id that fills its room may have been cut short
+    is_regular = cells.shape[1] <= table.width and 0 < lengths.min() <= lengths.max() < size
+    return ids if is_regular and not has_comments else None

@@ -186,7 +186,7 @@ TREES = {
     "star, leaves first": [(v, 0) for v in range(1, 41)],
     "stars": [(v % 7, v + 7) for v in range(40)],
     "children in order": [(v, (v - 1) // 2) for v in range(1, 41)],
-    "parents at random": sorted(nx.bfs_predecessors(nx.random_labeled_tree(41, seed=0), 0)),
+    "parents at random": sorted((b, a) for a, b in nx.bfs_edges(nx.random_labeled_tree(41, seed=0), 0)),
 }
 
 
