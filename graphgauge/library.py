@@ -12,7 +12,7 @@ from types import EllipsisType
 from typing import Any, Unpack
 
 from graphgauge.errors import QuotaWarning
-from graphgauge.files.reading import is_frame
+from graphgauge.files.unpacking import is_frame
 from graphgauge.local_run import LocalRun, RunOptions
 from graphgauge.methods.quota import quota_warnings
 from graphgauge.model import validated

@@ -12,9 +12,10 @@ import numpy as np
 from pydantic import JsonValue
 
 from graphgauge.errors import InputError
-from graphgauge.files.reading import is_frame, read_graph, read_vertices
+from graphgauge.files.reading import read_graph
 from graphgauge.files.summary import RECORDED, Columns, Format
-from graphgauge.files.vertices import attached, with_table
+from graphgauge.files.unpacking import is_frame
+from graphgauge.files.vertices import attached, read_vertices, with_table
 from graphgauge.graphs.graph import Graph
 from graphgauge.oracles.base import Environment, Oracle, Source
 from graphgauge.oracles.calling import name_of

@@ -10,9 +10,9 @@ import numpy as np
 from graphgauge.comparing import normal_quantile
 from graphgauge.errors import InputError
 from graphgauge.evidence.values import Column, Value, number_in, plain_values
-from graphgauge.files.reading import is_frame, read_table
 from graphgauge.files.text import quote
-from graphgauge.files.vertices import typed
+from graphgauge.files.unpacking import is_frame
+from graphgauge.files.vertices import read_table, typed
 from graphgauge.methods.auto.attributes.intervals import (
     Reach,
     count_of,

@@ -14,7 +14,7 @@ from typing import Any
 from app.runtime.children import child
 from graphgauge.errors import InputError
 from graphgauge.files import GraphFile, GraphSummary, read_graph
-from graphgauge.files.unpacking import Scratch, unpack
+from graphgauge.files.unpacking import Source
 
 SMALL_BYTES = 2**20
 """Any format of this size, once unpacked, is read in less time than a process takes to start."""
@@ -36,8 +36,8 @@ async def parse_upload(upload: Path, options: dict[str, Any]) -> GraphFile:
 
 def _read_small_text(upload: Path, options: dict[str, Any]) -> GraphFile | None:
     """A workbook or Parquet file is left to the child, since a small one can claim any amount of memory."""
-    with upload.open("rb") as file, Scratch(SMALL_BYTES) as scratch:
-        content = unpack(file, "", scratch)[2]
+    with upload.open("rb") as file, Source(SMALL_BYTES) as source:
+        content = source.unpack(file)[1]
     if_small: dict[str, Any] = options | {"max_bytes": SMALL_BYTES}
     return read_graph(upload, **if_small) if content == "text" else None
 

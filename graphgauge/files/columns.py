@@ -1,155 +1,118 @@
-"""The one rule for which two columns of a table hold the edge. docs/files.md states it for users."""
+"""Which row of a table is its header, and which two columns hold the edge. docs/files.md states the rule."""
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 from graphgauge.errors import InputError
-from graphgauge.files.table import Pair, Table
-from graphgauge.files.text import quote_all
+from graphgauge.files.table import BLANKS, Table, below_titles
+from graphgauge.files.text import is_number, quote
 
+type Pair = tuple[int, int]
 ADJLIST = "If each line is a vertex and its neighbors, set format to 'adjlist'."
-TWO_MODE = f"Save a two-mode matrix with one edge a line, and other ids for its rows than for its columns. {ADJLIST}"
-
-_DIRECTIONS = (
-    "source|src|from|origin target|tgt|dst|dest|destination|to, sender receiver|recipient, citing cited, parent child, "
-    "follower followee|followed|following, head tail, subject object, ego alter, left right, row col"
-)
-_ORDERS = "start end, 1 2, a b, first second"
-_VERTEX = re.compile(
-    "node|vertex|user|account|person|friend|follower|author|coauthor|actor|character|member|contact|neighbou?r|gene|"
-    "protein|page|item|city|airport|country|word|entity|u|v|(node|user)?(id|name)"
-)
-_ATTRIBUTE = re.compile(
-    "weights?|value|count|score|rating|cost|distance|length|time|timestamp|date|datetime|year|type|kind|sign|"
-    "relation|relationship|interaction|degree|age|gender"
-)
-_THING = re.compile("item|movie|product|book|song|artist|group|community|cluster|event|paper|page|tag|topic|class")
+MATRIX = "For a square matrix, set format to 'matrix'. Save a two-mode matrix with one edge a line, on distinct ids."
+_OPPOSITES = """source|src|from|origin target|tgt|dst|dest|destination|to, sender receiver|recipient, citing cited, 1 2,
+a b, follower followee|followed|following, parent child, head tail, subject object, ego alter, left right, start end"""
+_VERTEX = "node|vertex|user|account|person|author|actor|member|gene|protein|page|item|city|word|u|v|(user)?id|name"
+_ATTRIBUTE = "weights?|value|count|score|rating|cost|distance|length|time(stamp)?|date|year|type|interaction|age|gender"
+_FAMILIAR = f"{_VERTEX}|{_ATTRIBUTE}|username|character|row|friend|follower|contact|neighbou?r|airport|country|entity"
 _DATE = r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?/\d\d?/\d\d)([T ].*)?"
-_DATE_OR_YEAR = rf"{_DATE}|(19|20)\d\d"
-_UNIX_TIME = r"1\d{9}(\d{3}|\.\d+)?"
+_is_figure = re.compile(r"(?i)[\W\d]*(\d[et][\W\d]+z?)?|n/?a|nan|null|none|inf|true|false|#.*").fullmatch  # or a gap
 
 
 def refusal(cause: str) -> InputError:
     return InputError(f"{cause} Set columns to the two that hold the edge, by name or position.", field="columns")
 
 
-def label(header: list[str], at: int) -> str:
-    """A column's name, or its position from 1 if it has none of its own."""
-    return header[at] if at < len(header) and header[at] and header.count(header[at]) == 1 else str(at + 1)
+def words(name: str, among: str = ".*") -> set[str]:
+    found = map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", name[:100]))  # as in "FromNode_1"
+    return {word for word in found if re.fullmatch(among, word)}
 
 
-def unclear(header: list[str], readings: list[Pair]) -> InputError:
-    listed = ", or ".join(quote_all([label(header, a), label(header, b)]) for a, b in readings[:6])
-    return refusal(f"It is unclear which two columns make an edge: {listed}.")
+def named_pairs(header: list[str]) -> dict[Pair, bool]:
+    """The columns whose names are opposites. A pair is plain if any other words in its names mean a vertex."""
+    names, pairs = {at: words(name) for at, name in enumerate(header[:200]) if not words(name, _ATTRIBUTE)}, {}
+    for opposites in re.split(r",\s", _OPPOSITES):
+        sides = [[at for at in names if names[at] & {*side.split("|")}] for side in opposites.split()]
+        for a, b in product(*([at for at in side if len(names[at]) == 1] or side for side in sides)):  # the bare first
+            is_alike, rest = len(names[a] ^ names[b]) == 2, names[a] & names[b]
+            is_series = rest | {"0"} in names.values() or rest | {"3"} in names.values()
+            if (is_alike or (a != b and len(opposites) > 3)) and not is_series:
+                pairs[a, b] = is_alike and rest <= words(header[a], _VERTEX) and not names[a] <= {"start", "1", "a"}
+    return pairs
 
 
-def _words(name: str) -> set[str]:
-    """The words of "FromNodeId", "from_node_id" or "node1"."""
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", name[:100])}
+def find_header(table: Table, names: Sequence[str] = ()) -> tuple[int, bool]:
+    """The number of titles, and whether a header follows them. A frame's first row is one, as is any with `names`."""
+    top, keys, start = table.top, table.column(0), _count_misfits(table)
+    wanted = set() if table.file.origin == "frame" else {*map(str.casefold, names)} or {"source", "target"}
+    for at, row in enumerate(top[:31]):
+        cells = row[:2] if table.separator == BLANKS and len(row) > table.width else row  # it may be a sentence
+        is_named = any(named_pairs(cells).values()) or (named_pairs(cells[:3]) and is_familiar(cells))
+        of_matrix = row[:5] == [*"01234"] or (not _is_figure(row[0]) and row[1:5] == keys[at + 1 :][:4] and row[4:])
+        if wanted <= {*map(str.casefold, cells)} or (is_named and _is_apart(top, row)) or of_matrix:
+            return at, True
+        if row[1:] and row[0] and (all(map(is_number, row[:2])) or row[0] in table.column(1)[at + 1 :]):
+            break  # an edge, so no header is further down
+    if is_familiar(top[start]) and _is_apart(top, top[start]):
+        return start, True
+    above = top[start - 1] if start else []
+    is_full = len(above) == table.width > 1 and above[1] and not above[0].endswith(":")
+    return (start - 1, True) if is_full and not (above[0] and any(map(_is_figure, above[:2]))) else (start, False)
 
 
-def is_familiar(name: str) -> bool:
-    return bool(_words(name)) and all(_VERTEX.fullmatch(word) or _ATTRIBUTE.fullmatch(word) for word in _words(name))
+def is_familiar(row: list[str]) -> bool:
+    """Whether a row begins like "actor,partner", "team1,team2" or "from_a,to_b"; not like "CDK1,CDK2"."""
+    is_paired = any(re.search("(?i:from|source|column)|^[a-z]{3}", row[a]) for a, _ in named_pairs(row[:3]))
+    return is_paired or any(words(name) == words(name, _FAMILIAR) != set() for name in row[:2])
 
 
-def is_unnamed(row: list[str]) -> bool:
-    """Whether `row` only counts the columns, as pandas, polars, R and Excel do for want of names."""
-    cells = [cell for cell in row if cell]
-    first = re.fullmatch(r"(V|X|(?i:var|col|column)|(?=0))[ _]?([01])", "".join(cells[:1]))
-    return bool(first and cells[1:] and cells == [f"{first[0][:-1]}{int(first[2]) + at}" for at in range(len(cells))])
+def _is_apart(rows: list[list[str]], row: list[str]) -> bool:
+    others = {re.sub(r"\d+", "0", cell) for other in rows if other != row for cell in other[:2] if cell}
+    return others.isdisjoint(re.sub(r"\d+", "0", cell) for cell in row[:2])  # "user1" is not, above "user3"
 
 
-def two_kinds(one: str, other: str) -> bool:
-    """Whether two columns name different things, as "userId" and "movieId" do, and "page" and "linked_page" do not."""
-    is_of_thing = (is_familiar(a) and any(map(_THING.fullmatch, _words(b))) for a, b in ((one, other), (other, one)))
-    return _words(one) & _words(other) <= {"id"} and any(is_of_thing)
+def _count_misfits(table: Table) -> int:
+    """The rows at the top that lack the shape of those further down, and have none of their ids."""
+    body = [[*filter(None, below_titles(table.column(at)))] for at in range(min(table.width, 20))]
+    figures = [at for at, cells in enumerate(body) if sum(not _is_figure(one) for one in cells) < len(cells) / 10]
+    figures += range(table.width, table.width + 20) if table.separator == BLANKS else []
+    strays = [sum(not _is_figure(row[at]) for at in figures if at < len(row)) for row in table.top]
+    ids = {one for at, row in enumerate(table.top) if len(row) >= table.width and not strays[at] for one in row[:2]}
+    for at, row in enumerate(table.top[:32]):
+        is_caption = row[0].endswith(":") or not any(row[1:]) or (body[0] and not row[0])
+        recurs = any(one in ids for one in row[:2] if one and (len(row) == table.width or not is_number(one)))
+        has_names = max(strays[at : 32 if 0 in figures else at + 1]) > 1  # in this row, or above numbers further down
+        if (row[1:] and all(map(is_number, row[:2]))) or (recurs and not is_caption and not has_names):
+            return at
+    return 0
 
 
-def _named_pairs(header: list[str], roles: str, *, alike: bool = True) -> dict[Pair, str]:
-    """The columns whose names have opposite roles and are otherwise `alike`, with the first one's other words."""
-    names, pairs = [*map(_words, header[:1000])], dict[Pair, set[str]]()
-    for family in roles.split(", "):
-        sides = [{*side.split("|")} for side in family.split()]
-        tails, heads = ([(at, name - side) for at, name in enumerate(names) if name & side][:20] for side in sides)
-        pairs |= {(a, b): rest for a, rest in tails for b, same in heads if (rest == same or not alike) and a != b}
-    return {pair: " ".join(rest) for pair, rest in sorted(pairs.items()) if not any(map(_ATTRIBUTE.fullmatch, rest))}
-
-
-def _plain_pairs(header: list[str]) -> list[Pair]:
-    """Such as "from" and "to", or "node1" and "node2". Beside "source", "source_name" only describes the vertex."""
-    directed, ordered = _named_pairs(header, _DIRECTIONS), _named_pairs(header, _ORDERS)
-    plain = [pair for pair, rest in directed.items() if not rest] or [p for p in directed if is_familiar(directed[p])]
-    return sorted(plain + [pair for pair, rest in ordered.items() if is_familiar(rest)])
-
-
-def header_pair(row: list[str]) -> list[str]:
-    """Two cells that mark `row` as a header, or none. "CDK1" and "CDK2" may well be an edge."""
-    return next(([row[a], row[b]] for a, b in [*_plain_pairs(row), *_named_pairs(row, _DIRECTIONS)]), [])
-
-
-def given_columns(wanted: Sequence[str], header: list[str], width: int) -> Pair:
-    """A name as written goes first, then a name in another letter case, then a position."""
-    found = []
-    for name in wanted:
-        matches = [at for at, cell in enumerate(header) if cell == name]
-        matches = matches or [at for at, cell in enumerate(header) if cell.casefold() == name.casefold()]
+def given_columns(table: Table, wanted: list[str], width: int) -> Pair:
+    labels, found = [*map(table.label, range(width))], []
+    for name in wanted:  # a name in any letter case goes before a position
+        matches = [at for at, label in enumerate(labels) if label.casefold() == name.casefold()]
         found += matches or [at for at in range(width) if name == str(at + 1)]
     if not len(wanted) == len(found) == len({*found}) == 2:
-        has = quote_all([label(header, at) for at in range(width)])
-        raise refusal(f"{quote_all(wanted)} do not pick two of the table's columns, which are {has}.")
+        raise refusal(f"{quote(*wanted)} are not two of the table's columns, which are {quote(*labels)}.")
     return found[0], found[1]
 
 
 def choose_columns(table: Table, *, literal: bool) -> Pair:
     """With `literal`, the first two columns are a candidate whatever they seem to hold."""
-    header = [] if is_unnamed(table.header) else table.header
-    if not header and table.width > 2 and _holds(table, 1, r"<?[-=]+>?|[→↔–—]"):
-        return 0, 2
-    first = (0, 1)
-    while first[1] + 1 < table.width and _is_margin(table, first[0]):
-        first = first[1], first[1] + 1
-    found = [pair for pair in _plain_pairs(header) if pair == first or not _holds(table, pair[0], _DATE_OR_YEAR)]
-    if not found:
-        found = [pair for pair in _named_pairs(header, f"{_DIRECTIONS}, {_ORDERS}") if not _describes(table, pair[0])]
-        may_be_ids = literal or not any(_describes(table, at) for at in first)
-        if may_be_ids and not any({*pair} & {*first} for pair in found):
-            unlike = [pair for pair in _named_pairs(header, _DIRECTIONS, alike=False) if not _describes(table, pair[0])]
-            found = [first, *(found or ([] if first in unlike else unlike))]
-    if not found:
-        names = quote_all(table.header or table.top[0])
-        raise refusal(f"The table lists vertices, not edges, or its first two columns are not the edge: {names}.")
-    series = [label(header, found[0][1]).replace("2", digit) for digit in "123"]
-    nominates = found[0] == (1, 2) != first and re.match("(?i)friend|choice|contact|neighbo|nomin", series[0])
-    if nominates or len({*series} & {*header}) == 3:
-        raise refusal(f"The columns {quote_all(header)} may be those of a matrix, or list neighbors. {TWO_MODE}")
-    if len(found) > 1:
-        raise unclear(header, found)
-    return found[0]
-
-
-def looks_like_ends(row: list[str]) -> bool:
-    """Whether a row begins like "actor,partner", "team1,team2" or "from_a,to_b"; not like "CDK1,CDK2"."""
-    is_ordered = re.match("[a-z]{3}", row[0]) and any(_named_pairs(row[:2], _ORDERS).values())
-    return bool(is_ordered or any(map(is_familiar, row[:2])) or _named_pairs(row[:3], _DIRECTIONS, alike=False))
-
-
-def _holds(table: Table, at: int, pattern: str) -> bool:
-    return any(table.column(at)) and all(re.fullmatch(pattern, cell) for cell in table.column(at) if cell)
-
-
-def _is_margin(table: Table, at: int) -> bool:
-    """Whether a column is empty, or holds the row numbers that pandas and R write."""
-    has_no_name = table.header[at:][:1] in ([""], ["Unnamed: 0"])
-    return not any(table.column(at)) or (has_no_name and _holds(table, at, r"\d+"))
-
-
-def _describes(table: Table, at: int) -> bool:
-    """Whether a column holds dates, or is named as an attribute is."""
-    name = _words(label(table.header, at))
-    if at == 0 and table.width > 2:
-        is_key = name - {"edge"} == {"id"} and not is_familiar(table.header[1])
-        if is_key or (_holds(table, 0, _UNIX_TIME) and not any(len(cell) > 8 for cell in table.column(1))):
-            return True
-    dates = _DATE_OR_YEAR if name in ({"start"}, {"end"}) else _DATE
-    is_label = name in ({"label"}, {"index"}) or (at, name) in ((0, {"row"}), (1, {"name"}))
-    return is_label or _holds(table, at, dates) or any(map(_ATTRIBUTE.fullmatch, name))
+    named = named_pairs(table.header)
+    counters = {at for at, name in enumerate(table.header) if name in ("", "Unnamed: 0") and table.holds(at, r"\d+")}
+    left = next((at for at in range(table.width - 1) if any(table.column(at)) and at not in counters), 0)
+    first = left, left + (2 if table.holds(left + 1, "<?[-=]+>?|[→↔–—]") else 1)
+    undated = {pair for pair in named if not table.holds(pair[0], rf"{_DATE}|(19|20)\d\d")}
+    # "trip,from_stop,to_stop" leaves one reading, but "name,friend1,friend2" leaves two.
+    is_taken = any({a, b} & {*first} for a, b in named if not words(table.header[a], "1|a"))
+    is_time = table.holds(left, r"1\d{9}\S*") and table.holds(left + 1, ".{,8}") and table.width > 2
+    is_other = any(table.holds(at, _DATE) or words(table.label(at), f"{_ATTRIBUTE}|label") for at in first)
+    loose = undated if is_taken or ((is_time or is_other) and not literal) else {first, *undated}
+    plain = [pair for pair in named if named[pair] and pair in {first, *undated}]
+    if len(found := sorted(plain or loose)) == 1:
+        return found[0]
+    if listed := ", or ".join(quote(*map(table.label, pair)) for pair in found[:6]):
+        raise refusal(f"It is unclear which two columns make an edge: {listed}.")
+    raise refusal(f"The table lists vertices, not edges, or its first two columns are not the edge. {MATRIX}")

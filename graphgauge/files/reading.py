@@ -1,54 +1,39 @@
-"""From a path or a data frame to a graph and its summary, or to a table's columns."""
+"""From a source to a graph. The format is told by the content, and by the name only where that is not enough."""
 
-import hashlib
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+import re
+from contextlib import suppress
+from typing import Any, get_args
 
 from graphgauge.errors import InputError
-from graphgauge.files import sheets
-from graphgauge.files.header import find_header
-from graphgauge.files.summary import Columns, Format, GraphSummary
-from graphgauge.files.table import open_table
-from graphgauge.files.text import TextFile, find_encoding, line_error
-from graphgauge.files.unpacking import Scratch, unpack
+from graphgauge.files.summary import Columns, Format, GraphFile
+from graphgauge.files.text import TextFile
+from graphgauge.files.unpacking import Source
 from graphgauge.schema.choices import Direction
-
-if TYPE_CHECKING:
-    from graphgauge.graphs.graph import Graph
+lazy from graphgauge.files import adjacency, declared, edgelist, vertices
+lazy from graphgauge.files.columns import find_header
+lazy from graphgauge.files.entries import Entries
+lazy from graphgauge.files.table import Table
 
 MAX_BYTES = 4 * 2**30
-
-
-@dataclass(frozen=True)
-class GraphFile:
-    graph: Graph
-    summary: GraphSummary
-
-
-def is_frame(source: object) -> bool:
-    return type(source).__module__.split(".")[0] in ("pandas", "polars") and type(source).__name__ == "DataFrame"
-
-
-def _as_text(
-    source: Any, scratch: Scratch, sheet: str, name: str | None = None, encoding: str | None = None
-) -> tuple[TextFile, dict[str, str]]:
-    """The content as a text file, and what the summary says of it."""
-    framed = is_frame(source)
-    file: Any = sheets.write_csv(sheets.frame_rows(source), scratch) if framed else scratch.open(source)
-    file.seek(0)
-    facts = {"sha256": hashlib.file_digest(file, "sha256").hexdigest()}
-    if framed:
-        return TextFile(file, "frame"), facts
-    file, name, content = unpack(file, name or Path(source).name, scratch)
-    if content == "text":
-        facts["encoding"] = encoding.replace("\0", "") if encoding else find_encoding(file)
-        return TextFile(file, content, name, facts["encoding"]), facts
-    if content == "workbook":
-        facts["sheet"], rows = sheets.sheet_rows(file, sheet)
-    else:
-        rows = sheets.parquet_rows(file)
-    return TextFile(sheets.write_csv(rows, scratch), content), facts
+_SIGNATURES = {  # how a line near the top begins; the lines above it are titles
+    "graphml": r"(<[?!][^>]*>\s*)*(<.*)?<(\w+:)?graphml[\s>]",
+    "gexf": r"(<[?!][^>]*>\s*)*(<.*)?<(\w+:)?gexf[\s>]|<\?xml",
+    "mtx": r"%+ ?MatrixMarket\b",
+    "pajek": r"\*vertices[ \t,;|]+\d",
+    "gml": r"(creator .*)?graph\s*\[\s*[a-z#\]]",
+    "dimacs": r"p[ \t,;|]+(sp|edges?|col|max|min|asn|tw|td|ds|cep)([ \t,;|]+\d+){2}\W*$",
+    "nodelink": r'\A\s*[\[{]\s*[\[{"\n]|\{\s*"(nodes|links|edges|directed)"\s*:',
+}
+_NAMED = {f: f for f in get_args(Format)} | {"adj": "adjlist", "graph": "metis", "edges": "edgelist", "el": "edgelist"}
+_REFUSED = {
+    r"(?im)^%+ ?MatrixMarket\W+matrix\W+array": "This matrix is dense. Save it in 'coordinate' form, or as CSV.",
+    r"(?im)^% *bip\b": "This KONECT network is bipartite. Give one side's ids a prefix, and remove the line '% bip'.",
+    r"(?i)\A\s*(<!doctype html|<html|version https://git-lfs)": "This is a web page or a link. Fetch the file itself.",
+    r"(?im)^\s?((strict )?(di)?graph\b.*\n?\{\s|dl\s+n\s*=|nodedef>)": "This is Graphviz, DL or GDF. Save it as CSV.",
+    r"\A(# \S+\n([^#\s]+( [\d.]+)?\n)+){9}": "This seems to be LGL. Save it as NCOL, or remove the comments.",
+    r"\A(\d+( [^\d\s].*)?\n)+#\n": "This seems to be TGF. Remove all down to its line '#'.",
+    r"\A([(\[][^][(),\n]*,[^][()\n]*[)\]](,?| \(.*)\n){2}": "Pairs stand in brackets. Write two plain ids a line.",
+}
 
 
 def read_graph(
@@ -62,52 +47,47 @@ def read_graph(
     table: Any = None,
     max_bytes: int = MAX_BYTES,
 ) -> GraphFile:
-    """Read a graph file, compressed or not, or a pandas or polars frame of edges, and count it exactly.
-
-    `name` is the file's original name, when `source` is a copy. `format`, `columns` and `encoding` are needed only
-    where the file leaves them open. `table` has the vertices' attributes. `max_bytes` caps the unpacked size.
-    Raises `InputError`, naming the cause and a remedy, for a broken or ambiguous file.
-    """
-    # Imported here, so that the summary's model can be used without loading numpy.
-    from graphgauge.files.entries import build
-    from graphgauge.files.formats import read_entries
-
+    """Read a graph file or a frame. `name` is the file's own, if `source` is a copy. docs/files.md has the rest."""
     if format is not None and format not in get_args(Format):
         raise InputError(f"Unknown format {format!r}. Use one of: {', '.join(get_args(Format))}.", field="format")
     wanted = [columns] if isinstance(columns, str | int) else list(columns or ())
     wanted = [*str(wanted[0]).split(",")] if len(wanted) == 1 else wanted
-    with Scratch(max_bytes) as scratch:
-        file, facts = _as_text(source, scratch, "Edges", name, encoding)
-        entries = read_entries(file, format, [str(column).strip() for column in wanted])
-    entries.facts |= facts
-    graph, summary = build(entries, direction)
-    if table is None:
-        return GraphFile(graph, summary)
-    from graphgauge.files.vertices import with_table
-
-    graph, names, notes = with_table(graph, *read_vertices(table, max_bytes))
-    found = {"attributes": names, "table_sha256": hashlib.sha256(graph.table).hexdigest()}
-    return GraphFile(graph, summary.model_copy(update=found | {"notes": summary.notes + notes}))
+    with Source(max_bytes, name) as opened:
+        text = opened.text(source, "Edges", encoding)
+        found = _find_format(text, format, opened.name)
+        found, entries = _read(text, found, [str(column).strip() for column in wanted], literal=bool(format))
+    entries.undirected |= bool(re.search(r"(?im)^% *sym\b|^%+ ?MatrixMarket.*(symmetric|hermitian)", text.start))
+    file = entries.build(direction, opened.facts | {"format": found})
+    return file if table is None else vertices.add_table(file, table, max_bytes)
 
 
-def read_vertices(table: Any, max_bytes: int = MAX_BYTES) -> tuple[list[str], list[list[str]]]:
-    """As `read_table`, with errors that say which of the two files is at fault."""
-    try:
-        return read_table(table, max_bytes=max_bytes)
-    except InputError as error:
-        raise InputError(f"The table of vertices: {error}", field="table") from None
+def _find_format(file: TextFile, format: str | None, name: str) -> str | None:
+    for pattern, cause in _REFUSED.items():
+        if re.search(pattern, file.start):
+            raise InputError(cause)
+    for candidate, pattern in _SIGNATURES.items():
+        if format in (None, candidate) and (match := re.search(rf"(?im)^[ \t]*(?:{pattern})", file.start)):
+            format, file.skipped = candidate, file.start.count("\n", 0, match.start())
+    format = format or _NAMED.get(name.rpartition(".")[2].lower() if "." in name else "")
+    return "edgelist" if format == "mtx" and not declared.has_size_line(file) else format
 
 
-def read_table(source: Any, *, max_bytes: int = MAX_BYTES) -> tuple[list[str], list[list[str]]]:
-    """The header and the columns, as text, of any table that may hold edges. Of several sheets, "Vertices" is read."""
-    with Scratch(max_bytes) as scratch:
-        file, _ = _as_text(source, scratch, "Vertices")
-        table = find_header(open_table(file, comment=r"[#%][ \t]"), required=True)
-        columns: list[list[str]] = [[] for _ in table.header]
-        for line, row in table.rows():
-            if any(row[table.width :]):
-                cause = f"it has {len(row)} fields, and the header {table.width}."
-                raise line_error(line, f"{cause} Name each column, and put a cell that holds the separator in quotes.")
-            for column, cell in zip(columns, row + [""] * table.width, strict=False):
-                column.append(cell)
-    return table.header, columns
+def _read(file: TextFile, format: str | None, columns: list[str], *, literal: bool) -> tuple[str, Entries]:
+    if columns and (format := format or "edgelist") != "edgelist":
+        raise InputError(f"A file read as {format!r} has no columns to choose. Leave columns out.", field="columns")
+    readers = {"graphml": declared.read_xml, "gexf": declared.read_xml, "gml": declared.read_gml}
+    readers |= {"nodelink": declared.read_json, "mtx": declared.read_mtx, "dimacs": declared.read_dimacs}
+    readers |= {"metis": declared.read_metis, "pajek": declared.read_pajek}
+    if format in readers:
+        return format, readers[format](file)
+    is_open = not format and file.origin != "frame"
+    with suppress(InputError):  # METIS checks itself, so any file may be tried as it
+        if is_open:
+            return "metis", declared.read_metis(file)
+    table = Table(file)
+    if format == "adjlist" or (is_open and adjacency.is_adjlist(table)):
+        return "adjlist", adjacency.read_adjlist(table)
+    table.skip(*find_header(table, [name for name in columns if not name.isdecimal()]))
+    if format == "matrix" or (not format and adjacency.is_matrix(table)):
+        return "matrix", adjacency.read_matrix(table)
+    return "edgelist", edgelist.read_edgelist(table, columns, literal=literal)

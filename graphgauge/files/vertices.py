@@ -1,5 +1,6 @@
 """A table of vertices beside a graph: one column of ids, and any others as attributes."""
 
+import hashlib
 import io
 import json
 import re
@@ -11,7 +12,12 @@ import numpy as np
 
 from graphgauge.errors import InputError
 from graphgauge.evidence.values import Column, Value, is_a_word, missing_words, number_in, plain_values
-from graphgauge.files.text import quote
+from graphgauge.files.columns import find_header
+from graphgauge.files.reading import MAX_BYTES
+from graphgauge.files.summary import GraphFile
+from graphgauge.files.table import Table
+from graphgauge.files.text import line_error, quote
+from graphgauge.files.unpacking import Source
 from graphgauge.graphs.graph import Graph
 from graphgauge.schema.attributes import MOST_ATTRIBUTES, Attribute
 
@@ -19,6 +25,42 @@ MOST_COLUMNS = 500
 
 _NAMES_AN_ID = re.compile(r"(?i)(.*[_ .])?id|vertex|node|name|user")
 _DECIMAL_COMMA = re.compile(r"-?\d+,(\d{1,2}|\d{4,})")
+
+
+def read_table(source: Any, *, max_bytes: int = MAX_BYTES) -> tuple[list[str], list[list[str]]]:
+    """The header and the columns, as text, of any table that may hold edges. Of several sheets, "Vertices" is read."""
+    with Source(max_bytes) as opened:
+        table = Table(opened.text(source, "Vertices"), comment=r"[#%][ \t]")
+        titles, has_header = find_header(table)
+        if not has_header:  # it has one all the same: the first row with two names, or else the first below the titles
+            titles = next((at for at, row in enumerate(table.top[:titles]) if _is_all_names(row, table.width)), titles)
+        table.skip(titles, header=True)
+        columns: list[list[str]] = [[] for _ in table.header]
+        for line, row in table.rows():
+            if any(row[table.width :]):
+                cause = f"it has {len(row)} fields, and the header {table.width}."
+                raise line_error(line, f"{cause} Name each column, and put a cell that holds the separator in quotes.")
+            for column, cell in zip(columns, row + [""] * table.width, strict=False):
+                column.append(cell)
+    return table.header, columns
+
+
+def _is_all_names(row: list[str], width: int) -> bool:
+    return len(row) == width and all(row) and not row[0].endswith(":")
+
+
+def read_vertices(table: Any, max_bytes: int = MAX_BYTES) -> tuple[list[str], list[list[str]]]:
+    """As `read_table`, with errors that say which of the two files is at fault."""
+    try:
+        return read_table(table, max_bytes=max_bytes)
+    except InputError as error:
+        raise InputError(f"The table of vertices: {error}", field="table") from None
+
+
+def add_table(file: GraphFile, table: Any, max_bytes: int) -> GraphFile:
+    graph, names, notes = with_table(file.graph, *read_vertices(table, max_bytes))
+    found = {"attributes": names, "table_sha256": hashlib.sha256(graph.table).hexdigest()}
+    return GraphFile(graph, file.summary.model_copy(update=found | {"notes": file.summary.notes + notes}))
 
 
 def typed(cells: Sequence[str]) -> list[Value]:

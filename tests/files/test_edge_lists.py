@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphgauge.errors import InputError
-from graphgauge.files import blocks, text
+from graphgauge.files import entries, text
 
 NUMBERS = {("1", "2"), ("2", "3"), ("1", "3"), ("3", "4")}
 NAMES = {("ada", "bo"), ("bo", "cy"), ("ada", "cy"), ("cy", "di")}
@@ -115,10 +115,10 @@ def test_the_summary_says_what_was_left_out(read):
     assert (summary.vertices, summary.edges, summary.component_vertices, summary.component_edges) == (5, 3, 3, 2)
     assert summary.notes == [
         "Read edges from the columns 'source' and 'target'.",
-        "Skipped 1 title line at the top.",
-        "Ignored the column 'since'.",
-        "Dropped 1 loop.",
-        "Dropped 2 repeats of an edge, in either direction.",
+        "Title lines skipped: 1.",
+        "Columns ignored: 'since'.",
+        "Loops dropped: 1.",
+        "Repeats of an edge dropped, in either direction: 2.",
         "The graph has 2 components. The largest holds 3 of its 5 vertices.",
     ]
 
@@ -127,10 +127,6 @@ def test_a_first_row_that_may_be_a_header_is_pointed_out_and_columns_settles_it(
     content = "wer,wen\nada,bo\nbo,cy\n"
     assert "Line 1 was read as an edge" in read(content).summary.notes[0]
     assert read(content, columns="wer,wen").graph.edges == 2
-
-
-def test_ids_that_look_alike_are_pointed_out(read):
-    assert "'Ada' and 'ADA' look alike" in read("Ada,bo\nbo,ADA\n").summary.notes[0]
 
 
 def test_mutual_keeps_what_is_listed_both_ways(read, edges_of):
@@ -151,24 +147,24 @@ def test_mutual_keeps_what_is_listed_both_ways(read, edges_of):
         ("(1, 2)\n(2, 3)\n", "in brackets"),
         ("#e,a\n" + table(ids="abcd"), "Line 1: .* a comment or an edge"),
         (table(ids="abcd") + "%e,a\n", "Line 5: .* a comment or an edge"),
-        ("a b\n" * 2000 + "#c a\nb #c\n", "Line 2001: .* a comment or an edge"),
+        ("a b\n" * 20_000 + "#c a\nb #c\n", "Line 20001: .* a comment or an edge"),
         (("a," * 1999 + "b\n") * 2, "Line 1: it has 2,000 fields"),
         (table() + "5,3E+00\n", "Line 5: .* and '3' would be two vertices"),
-        ("1\n2\n3\n", "lacks one of the two ids"),
-        (table("{} {}\n") + "5", "Line 5: '5' lacks one of the two ids"),
-        (table() + "5 6\n", "Line 5: '5 6' lacks one"),
+        ("1\n2\n3\n", "should have 2 fields, not 1"),
+        (table("{} {}\n") + "5", "Line 5: '5' should have 2 fields, not 1"),
+        (table() + "5 6\n", "Line 5: '5 6' should have 2 fields, not 1"),
         (table() + ",6\n", "Line 5: an id is empty"),
         (table("{}\t{}\t9\n") + "\t5\t9\n", "Line 5: an id is empty"),
         (table() + "5,NaN\n", "Line 5: 'NaN' is not an id"),
         (table() + "#DIV/0!,4\n", "Line 5: '#DIV/0!' is not an id"),
         (table() + "Total,4\n", "Line 5: 'Total' is not an id"),
         (table() + "5,3.0\n", "Line 5: '3.0' and '3' would be two vertices"),
-        (table() + "5,1.2E+18\n", "Line 5: '1.2E\\+18' is a rounded number"),
+        (table() + "5,1.2E+18\n", "Line 5: '1.2E\\+18' .* a rounded number"),
         (table(ids="abcd") + 'a,"b\nc,d\n', "Line 5: .* quotes do not close"),
         (table(ids="abcd") + "#e,a\n", "Line 5: .* a comment or an edge"),
-        (table("{} {}\n", "abcd") + "New York a\n", "Line 5: 'New York a' has 3 fields"),
-        ("source,target\na,b\nDoe, J,a\n", "Line 3: .* has 3 fields"),
-        (table("{} likes {}\n", "abcd"), "unclear which two"),
+        (table("{} {}\n", "abcd") + "New York a\n", "Line 5: 'New York a' should have 2 fields, not 3"),
+        ("source,target\na,b\nDoe, J,a\n", "Line 3: .* should have 2 fields, not 3"),
+        (table("{} likes {}\n", "abcd"), "The edge may be in"),
         ("id,label\n1,Ada\n2,Bo\n", "lists vertices, not edges"),
         ("1 2 3\n4 5\n6 7\n", "Line 1: .* 'adjlist'"),
         ("4 5\n1 2\n2 3\n3 4\n4 1\n1 3\n", "Line 1: .* numbers of vertices and edges"),
@@ -248,7 +244,7 @@ def test_reading_blocks_at_once_equals_reading_line_by_line(read, pairs, slips, 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "_BLOCK_LENGTH", block)
         at_once = outcome()
-        patch.setattr(blocks.BlockReader, "add", lambda *_: False)
+        patch.setattr(entries.Blocks, "add", lambda *_: False)
         assert at_once == outcome()
 
 

@@ -77,11 +77,11 @@ def test_dialects_are_read(read, content, name, edges):
 @pytest.mark.parametrize(
     ("format", "old", "new", "message"),
     [
-        ("mtx", "2 3 1e3\n", "", "Line 3: it declares 3 entries, but the file has 2"),
+        ("mtx", "2 3 1e3\n", "", "Line 3: it declares 3 edges, but 2 follow"),
         ("mtx", "2 3 1e3", "0 3 1", "Line 6: '0' is not a vertex"),
         ("mtx", "2 3 1e3", "1e+03 2 1", "Line 6: '1e.03' is not a vertex"),
-        ("mtx", "4 4 3", "4 5 3", "Line 3: .* must be square"),
-        ("mtx", "4 4 3", "2000000000 2000000000 3", "Line 3: it declares 2,000,000,000 vertices"),
+        ("mtx", "4 4 3", "4 5 3", "Line 3: .* square matrix"),
+        ("mtx", "4 4 3", "2000000000 2000000000 3", "Line 3: it declares too many vertices"),
         ("mtx", "coordinate", "array", "matrix is dense"),
         ("dimacs", "a 2 3 1", "a 2 5 1", "Line 6: '5' is not a vertex"),
         ("dimacs", "a 2 3 1", "a 2", "Line 6: '' is not a vertex"),
@@ -91,7 +91,7 @@ def test_dialects_are_read(read, content, name, edges):
         ("pajek", "1 2 1.5", "1 b", "Line 5: 'b' is not a vertex"),
         ("pajek", "4", "999999999", "Line 2: it declares"),
         ("pajek", "*Arcslist", "*Network y", "Line 6: .* no part of this network"),
-        ("gml", "\n]\n", "", "Line 2: 'graph' opens and never closes"),
+        ("gml", "\n]\n", "", "Line 7: the GML is broken or cut short"),
         ("gml", "source 2 target 3", "source 2", "Line 7: an id is empty or missing"),
         ("gml", "directed 1", "a [" * 200, "Line 4: records are nested"),
         ("graphml", "</graph></graphml>", "", "Line 3: the XML is broken or cut short"),

@@ -45,7 +45,6 @@ def counts(file):
         ("", "{}\tpp\t{}", "1,3"),
         ("from\tto\n", "{n}\t{}\t{}", "2,3"),
         ("tf,target,source\n", "{},{},TRRUST", "tf,target"),
-        ("batch,source_drug,target_gene\n", "b{small},{},{}", "2,3"),
         ("id,friend_1,friend_2\n", "{},{},9", "1,2"),
         ("SUID,interaction,x,y\n", "{n},pp,{},{}", "x,y"),
         ("", "1/{small}/20,{},{}", "2,3"),
@@ -91,7 +90,7 @@ def test_whole_weights_in_the_range_of_the_ids_raise_no_doubt(read, graph, heavi
         ("1,2\n2,1.2345678901234568e+16\n", "rounded number"),
         ("source,target,note\nann,bob,x\n#ai,ann\n", "a comment or an edge"),
         ("*Vertices 3\n*Matrix\n0 1 0\n", "3 rows of a matrix, but the file has 1"),
-        ("*Vertices 2\n*Matrix\n0 NA\nNA 0\n", "Line 3: .* needs 2 numbers"),
+        ("*Vertices 2\n*Matrix\n0 NA\nNA 0\n", "Line 3: 'NA' is not a number"),
         ("%%MatrixMarket matrix array real general\n3 3\n0 1 1\n1 0 0\n1 0 0\n", "matrix is dense"),
         ("José,Zoë\n".encode() + "Zoë,José\n".encode("cp1252"), "not utf-8 text throughout"),
     ],
@@ -130,16 +129,27 @@ def test_a_cell_of_a_sheet_may_begin_like_a_comment(read, edges_of):
     assert edges_of(read(content.getvalue()).graph) == {("#ai", "ann"), ("% arabica", "ann")}
 
 
-def test_the_index_of_a_frame_saved_as_parquet_stays_its_first_column(read):
+def test_the_index_of_a_frame_saved_as_parquet_is_its_last_column(read):
     frame = pd.DataFrame(CLUB.edges, columns=["caller", "callee"]).assign(minutes=1)
-    assert counts(read(frame.set_index("caller").to_parquet())) == (34, 78)
+    content = frame.set_index("caller").to_parquet()
+    with pytest.raises(InputError, match=r"'callee' and 'caller'.* Set columns"):
+        read(content)
+    assert counts(read(content, columns="caller,callee")) == (34, 78)
 
 
-@pytest.mark.parametrize("end", [NAMES.__getitem__, lambda v: v - 1, float])
-def test_links_that_do_not_use_the_ids_of_their_nodes_are_refused(read, end):
+def node_link(end):
     nodes = [{"id": v, "name": NAMES[v]} for v in CLUB]
-    with pytest.raises(InputError, match="no node's id"):
-        read(json.dumps({"nodes": nodes, "links": [{"source": end(a), "target": end(b)} for a, b in CLUB.edges]}))
+    return json.dumps({"nodes": nodes, "links": [{"source": end(a), "target": end(b)} for a, b in CLUB.edges]})
+
+
+@pytest.mark.parametrize("end", [lambda v: v - 1, float])
+def test_links_that_name_no_nodes_are_refused(read, end):
+    with pytest.raises(InputError, match="source and target are nodes"):
+        read(node_link(end))
+
+
+def test_links_may_use_the_names_of_nodes_that_have_ids(read):
+    assert counts(read(node_link(NAMES.__getitem__))) == (34, 78)
 
 
 def test_an_edge_that_equals_the_names_of_a_frames_columns_is_kept():
@@ -232,7 +242,7 @@ def test_tgf_is_refused_and_an_empty_comment_among_edges_is_not(read, vertex):
 def test_a_time_or_a_layer_in_front_of_a_large_sparse_graph_is_refused(read, row):
     edges = enumerate(nx.gnm_random_graph(10_000, 20_000, seed=0).edges)
     content = "\n".join(row.format(a, b, n=n, time=10**6 + n // 3 * 20) for n, (a, b) in edges)
-    with pytest.raises(InputError, match="or 2 and 3"):
+    with pytest.raises(InputError, match="or in '2' and '3'"):
         read(content)
     assert read(content, columns="2,3").summary.edges == 20_000
 
@@ -248,7 +258,7 @@ def test_a_row_of_group_names_above_the_header_is_a_title(read):
 
 
 def test_a_matrix_with_a_column_of_remarks_is_no_list_of_edges(read):
-    with pytest.raises(InputError, match="not a number"):
+    with pytest.raises(InputError, match="matrix"):
         read(nx.to_pandas_adjacency(nx.florentine_families_graph(), dtype=int).assign(Remarks="checked").to_csv())
 
 
@@ -279,7 +289,10 @@ def test_default_names_row_numbers_and_empty_margins_leave_the_first_two_columns
 def test_a_frame_without_names_is_read_from_its_first_two_columns(read):
     rows = [(NAMES[a], NAMES[b], a % 3) for a, b in CLUB.edges]
     assert counts(read_graph(pl.DataFrame(rows, orient="row"))) == counts(read_graph(pd.DataFrame(rows))) == (34, 78)
-    assert counts(read(pd.DataFrame(rows).to_csv(index=False))) == (34, 78)
+    content = pd.DataFrame(rows).to_csv(index=False)
+    with pytest.raises(InputError, match=r"Line 1: .* remove it"):
+        read(content)
+    assert counts(read(content.partition("\n")[2])) == (34, 78)
 
 
 def test_names_with_spaces_behind_a_row_number_are_cut_at_the_commas(read):
@@ -289,7 +302,9 @@ def test_names_with_spaces_behind_a_row_number_are_cut_at_the_commas(read):
 def test_a_matrix_with_default_names_is_read(read):
     matrix = pd.DataFrame(nx.to_numpy_array(CLUB))
     of_r = matrix.rename(index=lambda at: at + 1, columns=lambda at: f"V{at + 1}")
-    assert counts(read(matrix.to_csv(index=False))) == counts(read(of_r.to_csv())) == (34, 78)
+    assert counts(read(matrix.to_csv(index=False))) == counts(read(of_r.to_csv(), format="matrix")) == (34, 78)
+    with pytest.raises(InputError, match="set format to 'matrix'"):
+        read(of_r.to_csv())
 
 
 def test_the_header_of_an_adjacency_list_is_no_vertex(read):

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import subprocess
 import sys
 
 import networkx as nx
@@ -58,14 +59,15 @@ def test_a_workbook_needs_one_sheet_with_cells_or_one_called_edges(read, edges_o
         read(workbook(Mine=[[1, 2], [2, 1234567890123456789.0]]))
 
 
-def test_parquet_is_read_and_its_extra_is_named(read, edges_of, monkeypatch):
+def test_parquet_is_read_and_its_extra_is_named(read, edges_of, tmp_path):
     content = pd.DataFrame(EDGES | {"tags": [["a"], [], ["b"]]}).to_parquet()
     assert edges_of(read(content).graph) == PATH
     with pytest.raises(InputError, match="Parquet file cannot be read"):
         read(content[:-20])
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(InputError, match=r"graphgauge\[parquet\]"):
-        read(content)
+    (path := tmp_path / "edges.parquet").write_bytes(content)
+    without = "import sys, graphgauge.files as f; sys.modules['pyarrow'] = None; f.read_graph(sys.argv[1])"
+    errors = subprocess.run([sys.executable, "-c", without, path], capture_output=True, text=True).stderr
+    assert "InputError: Parquet needs an extra: pip install 'graphgauge[parquet]'" in errors
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
@@ -88,8 +90,6 @@ def saved(write, *arguments, **options):
     [
         lambda graph: nx.to_pandas_adjacency(graph).to_csv(),
         lambda graph: nx.to_pandas_adjacency(graph).to_csv(index=False),
-        lambda graph: nx.to_pandas_adjacency(graph).to_csv(header=False),
-        lambda graph: nx.to_pandas_adjacency(graph).to_csv(index_label=False, sep=" "),
         lambda graph: "Who knows whom\n" + nx.to_pandas_adjacency(graph).to_csv(index_label="name", sep=";"),
         lambda graph: nx.to_pandas_adjacency(graph).replace(0, np.nan).to_csv(),
         lambda graph: nx.to_pandas_adjacency(nx.convert_node_labels_to_integers(graph)).to_csv(),
@@ -106,6 +106,15 @@ def test_matrices_and_node_link_json_are_counted_as_networkx_counts_them(read, w
     assert [len(graph.neighbors(v)) for v in range(graph.vertices)] == [degree for _, degree in source.degree]
 
 
+@pytest.mark.parametrize("options", [{"header": False}, {"index_label": False, "sep": " "}])
+def test_a_matrix_whose_labels_have_no_header_above_them_needs_its_format(read, options):
+    content = nx.to_pandas_adjacency(nx.florentine_families_graph()).to_csv(**options)
+    with pytest.raises(InputError, match="set format to 'matrix'"):
+        read(content)
+    graph = read(content, format="matrix").graph
+    assert (graph.vertices, graph.edges, graph.name(1)) == (15, 20, "Medici")
+
+
 def test_a_frame_may_be_a_matrix_and_a_matrix_directed():
     frame = nx.to_pandas_adjacency(nx.DiGraph([("a", "b"), ("b", "a"), ("b", "c")]))
     assert [read_graph(frame, direction=direction).graph.edges for direction in ("either", "mutual")] == [2, 1]
@@ -115,7 +124,6 @@ def test_a_frame_may_be_a_matrix_and_a_matrix_directed():
     "content",
     [
         ",P1,P2,P3,P4\ng1,1,1,0,0\ng2,0,1,1,0\n",
-        ",P1,P2,P3,P4\ng1,,1,0,0\ng2,0,1,1,0\ng3,0,0,1,1\n",
         "who,P1,P2,P3\nann,3,0,1\nbob,0,2,0\ncy,1,1,0\n",
         "1 0 1\n0 1 1\n1 1 0\n0 0 1\n",
     ],
@@ -123,6 +131,11 @@ def test_a_frame_may_be_a_matrix_and_a_matrix_directed():
 def test_a_two_mode_matrix_is_refused_as_one(read, content):
     with pytest.raises(InputError, match="two-mode matrix"):
         read(content)
+
+
+def test_a_two_mode_matrix_with_empty_cells_is_refused(read):
+    with pytest.raises(InputError, match="Line 2: an id is empty"):
+        read(",P1,P2,P3,P4\ng1,,1,0,0\ng2,0,1,1,0\ng3,0,0,1,1\n")
 
 
 def test_a_slip_in_a_matrix_does_not_make_it_a_list_of_edges(read):
@@ -134,7 +147,7 @@ def test_a_slip_in_a_matrix_does_not_make_it_a_list_of_edges(read):
 def test_links_may_give_positions(read, edges_of):
     content = {"nodes": [{"name": "ann"}, {"name": "bob"}, {"name": "cy"}], "links": [{"source": 0, "target": 2}]}
     graph = read(json.dumps(content)).graph
-    assert (graph.vertices, edges_of(graph)) == (3, {("ann", "cy")})
+    assert (graph.vertices, edges_of(graph)) == (3, {("0", "2")})
 
 
 @pytest.mark.parametrize(
