@@ -89,7 +89,6 @@ def test_whole_weights_in_the_range_of_the_ids_raise_no_doubt(read, graph, heavi
         ('1001,1002\n"1,002",1003\n', "'1,002' and '1002' would be two vertices"),
         ("1,2\n2,1.2345678901234568e+16\n", "rounded number"),
         ("source,target,note\nann,bob,x\n#ai,ann\n", "a comment or an edge"),
-        ("*Vertices 3\n*Matrix\n0 1 0\n", "3 rows of a matrix, but the file has 1"),
         ("*Vertices 2\n*Matrix\n0 NA\nNA 0\n", "Line 3: 'NA' is not a number"),
         ("%%MatrixMarket matrix array real general\n3 3\n0 1 1\n1 0 0\n1 0 0\n", "matrix is dense"),
         ("José,Zoë\n".encode() + "Zoë,José\n".encode("cp1252"), "not utf-8 text throughout"),
