@@ -44,7 +44,7 @@ def named_pairs(header: list[str]) -> dict[Pair, bool]:
 
 def find_header(table: Table, names: Sequence[str] = ()) -> tuple[int, bool]:
     """The number of titles, and whether a header follows them. A frame's first row is one, as is any with `names`."""
-    top, keys, start = table.top, table.column(0), _count_misfits(table)
+    top, keys, start = table.top, table.column(0), count_misfits(table)
     wanted = set() if table.file.origin == "frame" else {*map(str.casefold, names)} or {"source", "target"}
     for at, row in enumerate(top[:31]):
         cells = row[:2] if table.separator == BLANKS and len(row) > table.width else row  # it may be a sentence
@@ -72,7 +72,7 @@ def _is_apart(rows: list[list[str]], row: list[str]) -> bool:
     return others.isdisjoint(re.sub(r"\d+", "0", cell) for cell in row[:2])  # "user1" is not, above "user3"
 
 
-def _count_misfits(table: Table) -> int:
+def count_misfits(table: Table) -> int:
     """The rows at the top that lack the shape of those further down, and have none of their ids."""
     body = [[*filter(None, below_titles(table.column(at)))] for at in range(min(table.width, 20))]
     figures = [at for at, cells in enumerate(body) if sum(not _is_figure(one) for one in cells) < len(cells) / 10]

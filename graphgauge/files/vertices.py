@@ -12,11 +12,11 @@ import numpy as np
 
 from graphgauge.errors import InputError
 from graphgauge.evidence.values import Column, Value, is_a_word, missing_words, number_in, plain_values
-from graphgauge.files.columns import find_header
+from graphgauge.files.columns import count_misfits, is_familiar
 from graphgauge.files.reading import MAX_BYTES
 from graphgauge.files.summary import GraphFile
 from graphgauge.files.table import Table
-from graphgauge.files.text import line_error, quote
+from graphgauge.files.text import is_number, line_error, quote
 from graphgauge.files.unpacking import Source
 from graphgauge.graphs.graph import Graph
 from graphgauge.schema.attributes import MOST_ATTRIBUTES, Attribute
@@ -31,10 +31,7 @@ def read_table(source: Any, *, max_bytes: int = MAX_BYTES) -> tuple[list[str], l
     """The header and the columns, as text, of any table that may hold edges. Of several sheets, "Vertices" is read."""
     with Source(max_bytes) as opened:
         table = Table(opened.text(source, "Vertices"), comment=r"[#%][ \t]")
-        titles, has_header = find_header(table)
-        if not has_header:  # it has one all the same: the first row with two names, or else the first below the titles
-            titles = next((at for at, row in enumerate(table.top[:titles]) if _is_all_names(row, table.width)), titles)
-        table.skip(titles, header=True)
+        table.skip(0 if table.file.origin == "frame" else _header_row(table), header=True)
         columns: list[list[str]] = [[] for _ in table.header]
         for line, row in table.rows():
             if any(row[table.width :]):
@@ -45,8 +42,14 @@ def read_table(source: Any, *, max_bytes: int = MAX_BYTES) -> tuple[list[str], l
     return table.header, columns
 
 
-def _is_all_names(row: list[str], width: int) -> bool:
-    return len(row) == width and all(row) and not row[0].endswith(":")
+def _header_row(table: Table) -> int:
+    """Of the rows down to the first that fits the table, one that names every column; familiar names go first."""
+    start = count_misfits(table)
+    full = [at for at, row in enumerate(table.top[: start + 1]) if len(row) >= table.width and all(row[1:2])]
+    full = [at for at in full if not table.top[at][0].endswith(":")]
+    familiar = [at for at in full if is_familiar(table.top[at])]
+    exact = [at for at in full if len(table.top[at]) == table.width and not is_number(table.top[at][:2][-1])]
+    return [*familiar, *exact, *full, start][0]
 
 
 def read_vertices(table: Any, max_bytes: int = MAX_BYTES) -> tuple[list[str], list[list[str]]]:

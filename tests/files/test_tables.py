@@ -169,6 +169,12 @@ def test_any_table_comes_as_a_header_and_columns_of_text(tmp_path, content):
     assert read_table(content) == (["Vertex", "Followers"], [["ann", "bob"], ["3", ""]])
 
 
+@pytest.mark.parametrize("content", ["who,what\nann,x\nleft,right\n", "who,count\nann,many\nbob,3\ncy,4\n"])
+def test_no_row_of_a_table_of_vertices_displaces_its_header(tmp_path, content):
+    (tmp_path / "table").write_text(content)
+    assert read_table(tmp_path / "table")[0][0] == "who"
+
+
 def test_the_command_line_takes_columns_an_encoding_and_node_link_json(tmp_path, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)  # the command takes over Ctrl-C for good
     (calls := tmp_path / "calls.csv").write_bytes("date;кто;кому\n1;Юля;Яна\n2;Яна;Оля\n".encode("cp1251"))
