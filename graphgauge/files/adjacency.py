@@ -42,9 +42,9 @@ def is_adjlist(table: Table) -> bool:
 
 
 def is_arc(line: int, cell: str) -> bool:
-    if not (_is_zero(cell) or is_number(cell) or cell.lower() == "true"):
+    if not (cell == "0" or is_number(cell) or _is_zero(cell) or cell.lower() == "true"):
         raise line_error(line, f"{quote(cell)} is not a number. Write 0 where there is no edge.")
-    return not _is_zero(cell)
+    return cell != "0" and not _is_zero(cell)
 
 
 def is_matrix(table: Table) -> bool:

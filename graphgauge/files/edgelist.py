@@ -31,6 +31,7 @@ def read_edgelist(table: Table, columns: list[str], *, literal: bool) -> Entries
                 cause = f"{quote(table.separator.join(row))} should have {room} fields, not {len(row)}."
                 raise line_error(line, f"{cause} Correct it, quote its ids, or set columns. {ADJLIST}")
             entries.add(line, row[pair[0]], [row[pair[1]]])
+    literal = literal or not entries.ends  # a header that is only repeated leaves nothing to doubt
     for name, cause in () if literal else _bad_ids(table, pair, entries):
         line = next((line for line, row in table.rows() if name in (row[pair[0]], row[pair[1]])), 1)
         raise line_error(line, f"{quote(name)} {cause}. Correct or remove the line. {_LITERALLY}")
@@ -67,7 +68,7 @@ def _bad_start(table: Table, entries: Entries) -> Iterator[str]:
     rest, names = entries.pairs[1:], [*islice(entries.ids, 1000)]
     lengths = {len(row) - row.count("") for row in table.top}
     has_spaced_ids = table.separator == BLANKS and not all(is_number(cell) for row in table.top for cell in row[2:])
-    if len(lengths) > 2 or (len(lengths) == 2 and (has_spaced_ids or len({*table.column(0)}) == len(table.top))):
+    if len(lengths) > 2 or (len(lengths) == 2 and (has_spaced_ids or np.bincount(entries.pairs[:, 0]).max() == 1)):
         yield f"the rows from here differ in length. {ADJLIST}"
     if {str(len(rest)), f"{len(rest) / 2:.15g}"} & {*table.top[0][1:3]} and all(map(str.isdecimal, entries.ids)):
         values = np.array([*map(float, entries.ids)])

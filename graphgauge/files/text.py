@@ -37,8 +37,7 @@ def find_encoding(file: IO[bytes]) -> str:
 class TextFile:
     def __init__(self, raw: IO[bytes], origin: str, encoding: str = "utf-8") -> None:
         self.raw, self.encoding, self.size = raw, encoding, raw.seek(0, os.SEEK_END)
-        self.origin = origin  # "text", or the "workbook" or "frame" that has been written out as CSV
-        self.skipped = 0  # lines at the top that are passed over
+        self.origin, self.skipped = origin, 0  # "text", or a "workbook" or "frame" as CSV; and lines to pass over
         self.start = next(self.blocks(whole_lines=False), (1, ""))[1][: 2**16] if origin == "text" else ""
 
     def blocks(self, *, whole_lines: bool = True) -> Iterator[Line]:

@@ -142,6 +142,7 @@ def test_mutual_keeps_what_is_listed_both_ways(read, edges_of):
     [
         ("", "no edges"),
         ("# only this\n", "no edges"),
+        ("source,target\nsource,target\n", "no edges"),
         ("source,target\n", "below its header"),
         ("Friends, by year\n\n" + table(ids="abcd"), "Line 1: this may not be an edge"),
         ("(1, 2)\n(2, 3)\n", "in brackets"),

@@ -306,6 +306,26 @@ def test_a_matrix_with_default_names_is_read(read):
         read(of_r.to_csv())
 
 
+def test_a_weight_on_some_rows_of_a_long_list_raises_no_doubt(read):
+    rows = [f"{n % 500} {n + 1}" + (" 5" if n % 100 == 50 else "") for n in range(1000)]
+    assert counts(read("\n".join(rows))) == (1001, 1000)
+
+
+@pytest.mark.parametrize("save", [lambda m: m.to_csv(index_label="id"), lambda m: m.to_csv().replace("\n", ",\n")])
+def test_a_matrix_with_a_named_corner_or_a_separator_after_each_row_is_read(read, save):
+    assert counts(read(save(nx.to_pandas_adjacency(CLUB)))) == (34, 78)
+
+
+def test_a_matrix_whose_rows_are_numbered_is_no_list_of_edges(read):
+    with pytest.raises(InputError, match="set format to 'matrix'"):
+        read(nx.to_pandas_adjacency(CLUB, dtype=int).to_csv(header=False))
+
+
+@pytest.mark.parametrize("ids", [range(34), NAMES], ids=["numbers", "names"])
+def test_a_comment_may_hold_the_separator(read, ids):
+    assert counts(read(club("#Exported, by me\n#nodes,34\n", "{},{}", ids))) == (34, 78)
+
+
 def test_the_header_of_an_adjacency_list_is_no_vertex(read):
     lines = [",".join(NAMES[w] for w in (v, *CLUB[v])) for v in CLUB]
     assert counts(read("\n".join(["vertex,neighbors", *lines]), format="adjlist")) == (34, 78)
