@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse
@@ -12,7 +11,7 @@ from starlette.types import Scope
 _DASHBOARD = Path(__file__).parents[1] / "dashboard"
 _EXPLORER = Path(__file__).parent / "explorer"
 
-SHELLS = MappingProxyType({"/": _DASHBOARD / "index.html", "/docs": _EXPLORER / "index.html"})
+SHELLS = frozendict({"/": _DASHBOARD / "index.html", "/docs": _EXPLORER / "index.html"})
 ASSET_PREFIXES = ("/static/", "/docs/static/")
 """A browser cannot send a token for a page's scripts and styles, so these are open to all."""
 

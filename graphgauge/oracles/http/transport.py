@@ -22,7 +22,7 @@ MAX_REPLY_BYTES = 16 * 2**20
 """After decompression."""
 MAX_REPLY_SECONDS = 60.0
 CONNECT_SECONDS = 5.0
-NOT_JSON: Any = object()
+NOT_JSON = sentinel("NOT_JSON")
 
 
 class Request(NamedTuple):
