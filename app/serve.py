@@ -7,7 +7,6 @@ import os
 import socket
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
@@ -17,9 +16,9 @@ from app.runtime.listening import address_of, bind, run_until_signalled, serving
 from app.settings import ServiceSettings, read_settings
 from graphgauge.errors import GaugeError
 from workers.runner.logs import configure_logging
-
-if TYPE_CHECKING:
-    from app.runtime.folder import DataFolder
+lazy from app.api import open_api
+lazy from app.runtime.folder import DataFolder, claim_folder
+lazy from app.runtime.private_redis import private_redis
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ def serve(
     settings = read_settings()
     configure_logging(settings.log_level)
     if workers is None:
-        workers = min(os.cpu_count() or 1, MOST_DEFAULT_WORKERS)
+        workers = min(os.process_cpu_count() or 1, MOST_DEFAULT_WORKERS)
     with bind(host, port, loopback_only=settings.token is None) as listener:
         run_until_signalled(_serve(settings, listener, data_dir, workers, demo))
 
@@ -66,8 +65,6 @@ async def _serve(
         }
         await stack.enter_async_context(running(*(keep_worker(environment) for _ in range(workers))))
         await asyncio.sleep(0)  # the workers start, and load their libraries while this process loads the API's
-        from app.api import open_api
-
         app, context = await stack.enter_async_context(open_api(settings, demo))
         await stack.enter_async_context(serving(app, listener))
         stack.callback(context.stopping.set)
@@ -88,9 +85,6 @@ async def _open_store(
         return None, settings.redis_url
     if os.name != "posix":
         raise GaugeError("The private Redis needs Linux or macOS. Set GRAPHGAUGE_REDIS_URL, or use WSL or Docker.")
-    from app.runtime.folder import claim_folder
-    from app.runtime.private_redis import private_redis
-
     folder = stack.enter_context(claim_folder(data_dir or user_data_path("graphgauge")))
     return folder, await stack.enter_async_context(private_redis(folder))
 

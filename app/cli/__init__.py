@@ -1,13 +1,15 @@
-"""The command line. Commands import what they need when they run, so that `--help` loads no heavy library."""
+"""The command line. Commands import lazily what they need to run, so that `--help` loads no heavy library."""
 
 import sys
 from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
 from app.cli import jobs, measure, service, study
 from app.cli.options import Exit
 from graphgauge.errors import GaugeError, InputError
+lazy from app.cli.display import note
 
 cli = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
 
@@ -37,9 +39,7 @@ cli.command("list", hidden=True)(jobs.jobs)
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"graphgauge {version('graphgauge')}")
+        print(f"graphgauge {metadata.version('graphgauge')}")
         raise typer.Exit
 
 
@@ -54,7 +54,5 @@ def main() -> None:
     try:
         cli(prog_name="graphgauge")
     except (GaugeError, OSError) as error:
-        from app.cli.display import note
-
         note(f"Error: {error}")
         sys.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAILED)

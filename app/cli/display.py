@@ -5,17 +5,18 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
+lazy from rich import progress as bars
+lazy from rich.console import Console
 
 from app.cli.options import Exit, json_of
 from graphgauge.schema.findings import Interval, Progress
 from graphgauge.schema.report import in_words, printable, quantities
 from graphgauge.schema.result import Result
-
-if TYPE_CHECKING:
-    from graphgauge.schema.job import Job
+lazy from graphgauge.schema.job import Job
+lazy from graphgauge.schema.labels import from_start
 
 LONG_WAIT = timedelta(seconds=5)
 LINE_SECONDS = 60
@@ -58,8 +59,6 @@ def _plain(value: object) -> str:
 
 
 def job_line(job: Job) -> str:
-    from graphgauge.schema.labels import from_start
-
     start = from_start(job.spec)
     parts = [
         job.name,
@@ -136,9 +135,6 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
     if not sys.stderr.isatty():
         yield ProgressLog()
         return
-    from rich import progress as bars
-    from rich.console import Console
-
     columns = (bars.BarColumn(20), bars.TimeElapsedColumn(), bars.TextColumn("{task.description}", markup=False))
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("starting", total=None)

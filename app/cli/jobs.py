@@ -4,16 +4,15 @@ import json
 import re
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from app.cli import options as o
 from graphgauge.errors import InputError, ServiceError
 from graphgauge.schema.choices import UNFINISHED, Status
-
-if TYPE_CHECKING:
-    from graphgauge.client import Client
+lazy from app.cli.display import evidence_line, job_line, note, progress_bar, show_result
+lazy from graphgauge.client import Client
 
 NewHeaders = Annotated[
     list[str] | None,
@@ -41,18 +40,10 @@ def _rule(text: str) -> object:
         raise InputError(f'--rule takes JSON such as {{"status": 400, "means": "missing"}}: {error}.') from None
 
 
-def _connect(server: str) -> Client:
-    from graphgauge.client import Client
-
-    return Client(server)
-
-
 def see_through(
     client: Client, job_id: str, *, as_json: bool, strict: bool = False, trace: Path | None = None, owned: bool
 ) -> None:
     """Follow a job to its end and print its result. Ctrl-C cancels it if this command started it."""
-    from app.cli.display import evidence_line, note, progress_bar, show_result
-
     interrupted = False
     try:
         note(f"Job {job_id}")
@@ -90,9 +81,7 @@ def jobs(
     as_json: o.AsJson = False,
 ) -> None:
     """List a service's jobs, newest first."""
-    from app.cli.display import job_line
-
-    with _connect(server) as client:
+    with Client(server) as client:
         found = list(islice(client.jobs(status, search), limit))
     if as_json:
         print(json.dumps([job.model_dump(mode="json") for job in found], indent=2))
@@ -105,13 +94,13 @@ def follow(
     job_id: o.JobId, server: o.Server = o.LOCAL_SERVER, strict: o.Strict = False, as_json: o.AsJson = False
 ) -> None:
     """Watch a job and print its result. Ctrl-C leaves it running."""
-    with _connect(server) as client:
+    with Client(server) as client:
         see_through(client, job_id, as_json=as_json, strict=strict, owned=False)
 
 
 def cancel(job_id: o.JobId, server: o.Server = o.LOCAL_SERVER, as_json: o.AsJson = False) -> None:
     """Stop a job, keep its work and print its result so far."""
-    with _connect(server) as client:
+    with Client(server) as client:
         client.cancel(job_id)
         see_through(client, job_id, as_json=as_json, owned=False)
 
@@ -135,11 +124,9 @@ def resume(
     as_json: o.AsJson = False,
 ) -> None:
     """Go on with a stopped job, reusing everything it fetched; or give a waiting job a new credential."""
-    from app.cli.display import note
-
     changes = o.precision_field(precision) | o.given(max_requests=max_requests, rules=rules and list(map(_rule, rules)))
     changes |= o.given(share_precision=share_precision)
-    with _connect(server) as client:
+    with Client(server) as client:
         before = client.get(job_id)
         budget = client.resume(job_id, **changes, **_new_credentials(token, headers, url)).progress.max_requests
         if max_requests is None and budget != before.progress.max_requests:
@@ -159,7 +146,7 @@ def repeat(
     as_json: o.AsJson = False,
 ) -> None:
     """Measure a job's network again, as a new job with a new seed."""
-    with _connect(server) as client:
+    with Client(server) as client:
         job = client.repeat(job_id, **o.given(name=name), **_new_credentials(token, headers, url))
         if detach:
             print(o.json_of(job) if as_json else job.id)
@@ -177,11 +164,9 @@ def update(
     as_json: o.AsJson = False,
 ) -> None:
     """Name a job, or keep its evidence."""
-    from app.cli.display import evidence_line, job_line
-
     if not (changes := o.given(name=name, keep=keep)):
         raise InputError("Give --name, --keep or --no-keep.")
-    with _connect(server) as client:
+    with Client(server) as client:
         job = client.update(job_id, **changes)
     print(o.json_of(job) if as_json else f"{job_line(job)}\n{evidence_line(job)}")
 
@@ -192,11 +177,11 @@ def export(
     server: o.Server = o.LOCAL_SERVER,
 ) -> None:
     """Save a job's trace, with ids replaced by numbers."""
-    with _connect(server) as client:
+    with Client(server) as client:
         client.export(job_id, file)
 
 
 def delete(job_id: o.JobId, server: o.Server = o.LOCAL_SERVER) -> None:
     """Remove a job, its result and everything it fetched."""
-    with _connect(server) as client:
+    with Client(server) as client:
         client.delete(job_id)

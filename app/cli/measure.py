@@ -6,13 +6,25 @@ import threading
 import warnings
 from pathlib import Path
 from typing import Annotated, Any
+lazy import asyncio
 
 import typer
+lazy from platformdirs import user_cache_path
 
 from app.cli import options as o
 from app.cli import study
 from app.cli.jobs import see_through
 from graphgauge.errors import GaugeError, InputError
+lazy from app.cli.display import note, progress_bar, show_fields, show_result
+lazy from graphgauge import library, recomputing
+lazy from graphgauge.client import Client
+lazy from graphgauge.evidence.trace import read_trace
+lazy from graphgauge.files import read_graph
+lazy from graphgauge.model import validated
+lazy from graphgauge.oracles.base import Environment
+lazy from graphgauge.oracles.check import check_source
+lazy from graphgauge.schema.job import JobSpec
+lazy from graphgauge.schema.plan import Plan
 
 
 def estimate(
@@ -81,15 +93,11 @@ def estimate(
     elif reading:
         raise InputError(f"--{min(reading)} is for a graph file, and this source is not one. Leave it out.")
     if not server:
-        from platformdirs import user_cache_path
-
         folder = (cache_dir or user_cache_path("graphgauge")) if cache else None
         _run_here(job, reading | {"cache": folder, "reuse": reuse, "trace": trace}, as_json=as_json, strict=strict)
         return
     if reuse:
         raise InputError("--reuse is for a run without --server. A job on a server goes on with `graphgauge resume`.")
-    from graphgauge.client import Client
-
     with Client(server) as client:
         if isinstance(job["source"], Path):
             job["source"] = client.upload(job["source"], **reading)
@@ -101,10 +109,6 @@ def estimate(
 
 
 def _run_here(job: dict[str, Any], options: dict[str, Any], *, as_json: bool, strict: bool) -> None:
-    from app.cli.display import progress_bar, show_result
-    from graphgauge.library import estimate
-    from graphgauge.schema.plan import Plan
-
     if unknown := job.keys() - {"source", *Plan.model_fields}:
         raise InputError(f"{min(unknown)}: a job run without --server has no such field; remove it.")
     stop = threading.Event()
@@ -116,7 +120,7 @@ def _run_here(job: dict[str, Any], options: dict[str, Any], *, as_json: bool, st
     signal.signal(signal.SIGINT, interrupt)
     try:
         with progress_bar() as move:
-            result = estimate(**job, **options, progress=move, stop=stop)
+            result = library.estimate(**job, **options, progress=move, stop=stop)
     except GaugeError as error:
         if error.result:
             show_result(error.result, as_json=as_json)
@@ -142,18 +146,9 @@ def check(
     start = start or job.get("start")
     request = {"source": job["source"], "start": start[0] if isinstance(start, list) else start}
     if server:
-        from graphgauge.client import Client
-
         with Client(server) as client:
             report = client.check(**request)
     else:
-        import asyncio
-
-        from graphgauge.model import validated
-        from graphgauge.oracles.base import Environment
-        from graphgauge.oracles.check import check_source
-        from graphgauge.schema.job import JobSpec
-
         spec = validated(JobSpec, request)
         found = asyncio.run(check_source(spec.source, spec.starts[0], Environment(trust_source_host=True)))
         report = found.model_dump(mode="json")
@@ -171,8 +166,6 @@ def inspect(
     as_json: o.AsJson = False,
 ) -> None:
     """Count a graph file exactly, and say what was dropped."""
-    from graphgauge.files import read_graph
-
     reading = o.given(format=file_format, direction=direction, columns=columns, encoding=encoding)
     _show_report(read_graph(file, **reading).summary.model_dump(mode="json"), as_json)
 
@@ -181,13 +174,9 @@ def recompute(
     trace: Annotated[Path, typer.Argument(metavar="TRACE", help="An exported trace.")], as_json: o.AsJson = False
 ) -> None:
     """Repeat an estimate offline from its trace. Fails if it differs from the recorded one."""
-    from app.cli.display import note, show_result
-    from graphgauge.evidence.trace import read_trace
-    from graphgauge.recomputing import recompute
-
     recorded = read_trace(trace)
     try:
-        result = recompute(recorded)
+        result = recomputing.recompute(recorded)
     except InputError as mismatch:
         if mismatch.result is None:
             raise
@@ -205,6 +194,4 @@ def _show_report(report: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print(json.dumps(report, indent=2))
     else:
-        from app.cli.display import show_fields
-
         show_fields(report)

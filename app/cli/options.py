@@ -6,15 +6,14 @@ import re
 from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy from pydantic import BaseModel
 
 from graphgauge.errors import InputError
 from graphgauge.schema import choices
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel
+lazy from graphgauge.oracles.sources import known_kinds
 
 
 class Exit(IntEnum):
@@ -111,8 +110,6 @@ def method_field(text: str | None, parameters: list[str] | None, written: Any) -
 
 def job_fields(text: str, settings: list[str] | None, **shortcuts: str | None) -> dict[str, Any]:
     """The job that SOURCE stands for. Its `source` is a `Path` for a graph file."""
-    from graphgauge.oracles.sources import known_kinds
-
     kind, _, family = text.partition(":")
     if text.lstrip().startswith("{"):
         written = parse_object(text, "SOURCE")

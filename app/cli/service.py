@@ -5,6 +5,11 @@ from typing import Annotated
 
 import typer
 
+lazy from app.demo import serve_demo
+lazy from app.serve import serve as run_service
+lazy from app.settings import read_settings
+lazy from workers.runner.process import run_worker
+
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
 
@@ -19,21 +24,14 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Also serve a made-up social network to try.")] = False,
 ) -> None:
     """Start the API, the dashboard and workers. Starts a private Redis too, unless GRAPHGAUGE_REDIS_URL is set."""
-    from app.serve import serve
-
-    serve(host=host, port=port, data_dir=data_dir, workers=workers, demo=demo)
+    run_service(host=host, port=port, data_dir=data_dir, workers=workers, demo=demo)
 
 
 def worker() -> None:
     """Run jobs from the Redis at GRAPHGAUGE_REDIS_URL."""
-    from app.settings import read_settings
-    from workers.runner.process import run_worker
-
     run_worker(read_settings())
 
 
 def demo_network(host: Host = "127.0.0.1", port: Port = 8001) -> None:
     """Serve the demo's social network alone."""
-    from app.demo import serve_demo
-
     serve_demo(host, port)

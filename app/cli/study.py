@@ -3,15 +3,16 @@
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from app.cli import options as o
 from graphgauge.errors import InputError
-
-if TYPE_CHECKING:
-    from graphgauge.schema.result import Result
+lazy from graphgauge import comparing, tallying
+lazy from graphgauge.client import Client
+lazy from graphgauge.model import validated
+lazy from graphgauge.schema.result import Result
 
 _A_RESULT = "A job's id, or a file with a result, a job or a trace as JSON."
 
@@ -32,10 +33,6 @@ SampleSize = Annotated[int | None, typer.Option("--sample", metavar="N", help="R
 
 
 def _result_of(given: str, server: str) -> Result:
-    from graphgauge.client import Client
-    from graphgauge.model import validated
-    from graphgauge.schema.result import Result
-
     if Path(given).exists() or not given.isalnum():
         try:
             written = json.loads(Path(given).read_bytes())
@@ -60,9 +57,7 @@ def compare(
     as_json: o.AsJson = False,
 ) -> None:
     """Tell whether a network has grown: the ratio of B to A, with its interval."""
-    from graphgauge.comparing import compare
-
-    found = compare(_result_of(a, server), _result_of(b, server), same_population=same_population)
+    found = comparing.compare(_result_of(a, server), _result_of(b, server), same_population=same_population)
     print(o.json_of(found) if as_json else found)
 
 
@@ -89,9 +84,7 @@ def tally(
     as_json: o.AsJson = False,
 ) -> None:
     """Turn your own labels for a sample into shares of the whole network."""
-    from graphgauge.tallying import tally
-
-    found = tally(_result_of(job, server), labels, column=column)
+    found = tallying.tally(_result_of(job, server), labels, column=column)
     print(o.json_of(found) if as_json else found)
 
 

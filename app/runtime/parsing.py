@@ -15,6 +15,7 @@ from app.runtime.children import child
 from graphgauge.errors import InputError
 from graphgauge.files import GraphFile, GraphSummary, read_graph
 from graphgauge.files.unpacking import Scratch, unpack
+lazy from graphgauge.graphs.graph import Graph
 
 SMALL_BYTES = 2**20
 """Any format of this size, once unpacked, is read in less time than a process takes to start."""
@@ -43,8 +44,6 @@ def _read_small_text(upload: Path, options: dict[str, Any]) -> GraphFile | None:
 
 
 def _collect(upload: Path) -> GraphFile:
-    from graphgauge.graphs.graph import Graph
-
     answer = json.loads(upload.with_name("answer").read_bytes())
     if "error" in answer:
         raise InputError(answer["error"], field=answer["field"])

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
-from itertools import chain, islice
+from itertools import batched, chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from graphgauge.errors import InputError
 from graphgauge.schema.choices import Direction
@@ -47,10 +49,8 @@ class Names:
     @classmethod
     def pack(cls, names: Iterable[str]) -> Names:
         """Pack names that are already known to differ."""
-        packed, remaining = [], iter(names)
-        while batch := list(islice(remaining, _BATCH)):
-            packed.append(cls.TERMINATOR.join([*map(_encode, batch), b""]))
-        return cls(b"".join(packed))
+        batches = batched(names, _BATCH, strict=False)
+        return cls(b"".join(cls.TERMINATOR.join([*map(_encode, batch), b""]) for batch in batches))
 
     def __len__(self) -> int:
         return len(self._ends)
@@ -156,9 +156,6 @@ class Graph:
     @cached_property
     def _components(self) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int64]]:
         """Each vertex's component, and each component's vertices and edges."""
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import connected_components
-
         index_type = np.int32 if len(self._targets) <= MAX_VERTICES else np.int64
         weights = np.broadcast_to(1.0, len(self._targets))
         matrix = csr_array(

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.special import ndtri
 
 Numbers = NDArray[np.int64]
 
@@ -61,8 +62,6 @@ def is_vertex(text: str, vertices: int) -> bool:
 
 def follower_degrees() -> Numbers:
     """Of the base vertices, in rising order."""
-    from scipy.special import ndtri
-
     quantiles = ndtri(np.linspace(0, 1, 2 * FOLLOWER_BASE + 1)[1::2])
     degrees: Numbers = np.rint(MEDIAN_DEGREE * np.exp(SPREAD * quantiles)).clip(1, LARGEST_DEGREE).astype(np.int64)
     degrees[-1] -= degrees.sum() & 1
@@ -75,8 +74,6 @@ def follower_edges(copies: int, random: np.random.Generator) -> tuple[Numbers, N
     Accounts of up to the median degree link only to larger ones, and to some of those far more than to others.
     There are no communities. Below about 500 copies the largest hubs have no room for all their links to one another.
     """
-    from scipy.special import ndtri
-
     degrees, accounts = follower_degrees(), np.arange(FOLLOWER_BASE)
     fans, others = np.split(accounts.repeat(degrees), [degrees[degrees <= MEDIAN_DEGREE].sum()])
     # Steps of the golden ratio spread the appeal evenly over each range of degrees, the few largest hubs too.

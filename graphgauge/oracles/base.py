@@ -8,25 +8,26 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 from pydantic import JsonValue, SecretStr
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from graphgauge.errors import InputError
 from graphgauge.model import Spec
 from graphgauge.schema.attributes import Attribute
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from graphgauge.evidence.values import Values
-    from graphgauge.graphs.graph import Graph
+lazy from graphgauge.evidence.values import Values
+lazy from graphgauge.graphs.graph import Graph
 
 REMOTE_BUDGET = 50_000
 
 Unreadable = Literal["private", "missing", "hidden", "too_long", "broken"]
 """``too_long``: for the job's own limit, or for the source's. ``broken``: it answers for this vertex with an error."""
+
+# A dataclass evaluates its annotations, which would load numpy; it does not look inside an alias.
+type Neighbors = Sequence[str] | NDArray[np.int64]
+type GraphLoader = Callable[[str], Awaitable[Graph]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Listing:
     An oracle reports a refusal as it came. The driver finds out whether it was about the vertex or was a ban.
     """
 
-    neighbors: Sequence[str] | NDArray[np.int64] = ()
+    neighbors: Neighbors = ()
     hints: Sequence[float | None] | None = None
     """Each neighbor's degree as the source claims it."""
     unreadable: Unreadable | None = None
@@ -139,7 +140,7 @@ class Environment:
     """Private hosts that jobs may call."""
     trust_source_host: bool = False
     """Allow the host that the source itself names: for a user who runs their own job locally."""
-    load_graph: Callable[[str], Awaitable[Graph]] | None = None
+    load_graph: GraphLoader | None = None
     """Finds an uploaded graph by its id."""
 
 

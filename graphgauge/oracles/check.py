@@ -13,6 +13,8 @@ from graphgauge.errors import GaugeError, InputError, SourceError
 from graphgauge.oracles.base import Environment, FreeOracle, Oracle, RateLimit, Source, Throttled, TryAgain
 from graphgauge.oracles.http.source import HttpSource, RemoteSource
 from graphgauge.schema.check import CheckedList, Finding, SourceCheck
+lazy from graphgauge.oracles.http import proposal
+lazy from graphgauge.oracles.http.oracle import HttpOracle
 
 MAX_REQUESTS = 16
 REQUESTS_A_LIST = 6
@@ -59,9 +61,6 @@ async def check_source(
 
 
 def _proposed_changes(check: _Check, tried: HttpSource, report: SourceCheck) -> dict[str, Any]:
-    from graphgauge.oracles.http import proposal
-    from graphgauge.oracles.http.oracle import HttpOracle
-
     oracle = check.oracle
     if not (isinstance(oracle, HttpOracle) and (reply := oracle.endpoint.unfitting) and report.problems):
         return {}

@@ -3,15 +3,16 @@
 import asyncio
 from abc import abstractmethod
 from math import comb
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from graphgauge.oracles.base import Environment, Oracle, Source
 from graphgauge.oracles.local import LocalOracle
-
-if TYPE_CHECKING:
-    from graphgauge.graphs.graph import Graph
+lazy from graphgauge.graphs import families
+lazy from graphgauge.graphs.graph import Graph
+lazy from graphgauge.graphs.lifts import FOLLOWER_BASE, follower_network
+lazy from graphgauge.oracles.on_demand import LiftOracle, OnDemandNetwork
 
 MOST_EDGES = 10**7
 """In a family that is built whole in memory."""
@@ -45,8 +46,6 @@ class OnDemandSource(Source):
     seed: Seed = 0
 
     async def open(self, environment: Environment) -> Oracle:
-        from graphgauge.oracles.on_demand import OnDemandNetwork
-
         heavy_tailed = self.family == "heavy-tailed"
         return await asyncio.to_thread(
             OnDemandNetwork, self.vertices, self.mean_degree, heavy_tailed=heavy_tailed, seed=self.seed
@@ -62,9 +61,6 @@ class FollowersSource(Source):
     seed: Seed = 0
 
     async def open(self, environment: Environment) -> Oracle:
-        from graphgauge.graphs.lifts import FOLLOWER_BASE, follower_network
-        from graphgauge.oracles.on_demand import LiftOracle
-
         return LiftOracle(await asyncio.to_thread(follower_network, self.vertices // FOLLOWER_BASE, self.seed), 100)
 
 
@@ -88,8 +84,6 @@ class Family(Source):
         return self
 
     def graph(self) -> Graph:
-        from graphgauge.graphs import families
-
         graph: Graph = getattr(families, self.family.replace("-", "_"))(**self.model_dump(exclude={"kind", "family"}))
         return graph
 

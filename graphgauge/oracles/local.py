@@ -1,17 +1,16 @@
 """A graph held in memory."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, JsonValue
 
 from graphgauge.errors import InputError
 from graphgauge.oracles.base import Environment, FreeOracle, Listing, Meter, Source
 from graphgauge.schema.attributes import Attribute
-
-if TYPE_CHECKING:
-    from graphgauge.evidence.values import Values
-    from graphgauge.graphs.graph import Graph
+lazy from graphgauge.evidence.values import Values
+lazy from graphgauge.files.vertices import chosen
+lazy from graphgauge.graphs.graph import Graph
 
 
 class LocalOracle(FreeOracle):
@@ -50,9 +49,6 @@ class LocalOracle(FreeOracle):
         return f"vertices reachable from {start}: {which} of a disconnected graph"
 
     def choose_attributes(self, asked: Mapping[str, Attribute] | None) -> Values | None:
-        from graphgauge.evidence.values import Values
-        from graphgauge.files.vertices import chosen
-
         return Values(*chosen(self.graph, asked)) if asked or (asked is None and self.graph.table) else None
 
     def facts(self) -> dict[str, JsonValue]:

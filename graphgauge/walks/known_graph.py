@@ -17,19 +17,17 @@ Arrays may be longer than `size` and are replaced as they grow: look them up aga
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphgauge.evidence.replies import Need, Part
 from graphgauge.evidence.values import Values
+from graphgauge.graphs.graph import Graph
 from graphgauge.oracles.base import Access, Listing
 from graphgauge.schema.findings import Seen, Skipped
 from graphgauge.walks.ids import with_room
-
-if TYPE_CHECKING:
-    from graphgauge.graphs.graph import Graph
 
 IntArray = NDArray[np.integer[Any]]
 

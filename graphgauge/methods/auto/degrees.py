@@ -1,6 +1,7 @@
 """The degree distribution of the population, in bins that double. An entry that cannot be read is no neighbor."""
 
 import numpy as np
+lazy from scipy.special import bdtr
 
 from graphgauge.methods.auto.blocks import Floats
 from graphgauge.schema.findings import DegreeBin
@@ -24,8 +25,6 @@ def sampled_distribution(known: KnownGraph, steps: Steps) -> list[DegreeBin]:
     found = np.bincount(kinds[0], np.bincount(kind, visits) / kinds[1]).astype(float)
     if (is_edge := steps.edge_ends > 0).all():
         return _binned(np.frexp(lengths)[1], found)
-    from scipy.special import bdtr
-
     # Only the first try after a move is a fair draw from the entries that the walker did not come in by.
     fair = np.roll(steps.moved, 1) & (steps.came != NOWHERE) & (known.slots[steps.at] > 1)
     bins = np.frexp(known.slots[steps.at][fair])[1]

@@ -26,6 +26,7 @@ neighboring blocks' products added in as by Newey and West; from pairs of blocks
 from dataclasses import dataclass, replace
 
 import numpy as np
+lazy from scipy.special import ndtri, stdtrit
 
 from graphgauge.methods.auto.blocks import Floats
 from graphgauge.methods.auto.survey import Evidence, Sums
@@ -66,8 +67,6 @@ class Fit:
 
 def fit(evidence: Evidence, confidence: float, excess: float = 0) -> Fit:
     """`excess` is the share by which too narrow a margin may have lowered the counts."""
-    from scipy.special import ndtri
-
     sums, closeness = Sums(*evidence.sums.sum(axis=1)), evidence.closeness
     middle, reach, probe_share = _regressed(evidence, confidence)
     # Hints steady what the lists that were read say. They tell nothing of the parts that no walk came near, so they
@@ -104,8 +103,6 @@ def fit(evidence: Evidence, confidence: float, excess: float = 0) -> Fit:
 
 def _regressed(evidence: Evidence, confidence: float) -> tuple[Floats, Floats, float]:
     """The targets after the controls, the half-widths of their symmetric intervals, and `Fit.probe_share`."""
-    from scipy.special import stdtrit
-
     total = evidence.sums.sum(axis=1)
     sums, closeness = Sums(*total), evidence.closeness
     nudges = 1e-6 * np.maximum(abs(total), 1)

@@ -7,6 +7,8 @@ the joint one.
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from graphgauge.methods.auto.assessment import Assessment, assess, withdrawn
 from graphgauge.schema.findings import FromOneStart, Interval, Seen, Starts
@@ -53,9 +55,6 @@ def compared(
 
 
 def _counted(known: KnownGraph, joint: Assessment) -> tuple[Assessment, Starts]:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     members = known.order[known.member[known.order]]
     arcs = known.arcs(members)
     ends = np.array([np.repeat(members, known.degree[members]), known.targets[arcs]])

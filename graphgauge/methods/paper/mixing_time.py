@@ -21,6 +21,7 @@ from graphgauge.schema.findings import Findings, Interval, Outlook, PaperReport,
 from graphgauge.walks.known_graph import IntArray, KnownGraph
 from graphgauge.walks.lazy import Design, Tallies
 from graphgauge.walks.visits import KeptVisits
+lazy from graphgauge.methods.auto import Auto
 
 CONSTANT = 4.0
 """The paper's C, from ``python -m benchmarks.paper.calibrate``."""
@@ -144,8 +145,6 @@ class MixingTime(SelfStopping[MixingState]):
         self._auto: Method | None = None
         """The first stage, while it lasts."""
         if spec.edges is None:
-            from graphgauge.methods.auto import Auto
-
             # The proof of Proposition 11 spends under three quarters of ε.
             self._auto = Auto(
                 known, replace(goal, precision=EDGES_ERROR * spec.delta, confidence=1 - self._epsilon / 4)

@@ -10,6 +10,7 @@ from graphgauge.oracles.base import Environment, Oracle, Source
 from graphgauge.oracles.http.api import Api
 from graphgauge.oracles.http.spec import Auth, Batch, Counts, Headers, ListSpec, Lookup, Rule, Usage, origin_of
 from graphgauge.schema.choices import Direction
+lazy from graphgauge.oracles.http.oracle import HttpOracle
 
 
 class RemoteSource(Usage, Source):
@@ -17,8 +18,6 @@ class RemoteSource(Usage, Source):
     def api(self) -> Api: ...
 
     async def open(self, environment: Environment) -> Oracle:
-        from graphgauge.oracles.http.oracle import HttpOracle
-
         api = self.api()
         if not all(each.neighbors for each in api.lists):
             raise InputError(

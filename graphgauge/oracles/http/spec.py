@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, JsonValue, PlainSerializer, Serializ
 
 from graphgauge.model import Secret, Spec
 from graphgauge.oracles.http.masking import hide_in_body, hide_in_headers, hide_in_url
+lazy from graphgauge.oracles.http.paths import parse
 
 VERTEX = "{vertex}"
 VERTEX_AS_NUMBER = "{vertex:number}"
@@ -55,8 +56,6 @@ def _valid_url(url: str) -> str:
 
 
 def _valid_path(path: str) -> str:
-    from graphgauge.oracles.http.paths import parse
-
     parse(path)
     return path
 

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtri, stdtrit
 
 from graphgauge.methods.auto.blocks import Floats
 from graphgauge.schema.findings import Interval
@@ -32,8 +33,6 @@ def student_reach(residuals: Floats, smoothed: Floats, confidence: float) -> flo
 
     An error that a few parts carry is itself unsure, so it gets few degrees of freedom (Satterthwaite).
     """
-    from scipy.special import stdtrit
-
     squares = (smoothed / (abs(smoothed).max() or 1)) ** 2 + 1e-30
     freedom = squares.sum() ** 2 / (squares**2).sum()
     return math.sqrt(abs(residuals @ smoothed)) * float(stdtrit(max(freedom, 2), (1 + confidence) / 2))
@@ -45,8 +44,6 @@ def skewed(reach: float, downward: float, upward: float, confidence: float) -> R
     Were the truth higher by x, made of such draws, the variance would be higher by that times x. So each end solves
     x^2 = reach^2 + z^2 draw x, as Wilson's interval does. It keeps a group that was never met from being 0 to 0.
     """
-    from scipy.special import ndtri
-
     down, up = (max(draw, 0) * float(ndtri((1 + confidence) / 2)) ** 2 / 2 for draw in (downward, upward))
     return Reach(down + math.hypot(down, reach), up + math.hypot(up, reach))
 

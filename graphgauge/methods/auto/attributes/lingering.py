@@ -12,6 +12,8 @@ seldom cross that group's border, and each stay on one side is worth a single dr
 import math
 from typing import NamedTuple
 
+lazy from scipy.special import stdtrit
+
 from graphgauge.methods.auto.assessment import TOO_FEW, UNMIXED, Assessment
 from graphgauge.methods.auto.mixing import WIDEST
 from graphgauge.methods.auto.survey import Survey
@@ -42,8 +44,6 @@ class Crossings(NamedTuple):
 
         Stretches of a walk cannot show this variance if a stay outlasts many of them.
         """
-        from scipy.special import stdtrit
-
         spread, times = self.share * (1 - self.share), max(self.times, 1)
         variance = max(4 * spread**2 / times - spread / max(self.moves, 1), 0)
         return math.sqrt(variance) * float(stdtrit(times, (1 + confidence) / 2))

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.sparse import coo_array
 
 from graphgauge.methods.auto.attributes.intervals import Reach, heavy_draw, share_reach, skewed
 from graphgauge.methods.auto.attributes.stretches import Stretches
@@ -63,8 +64,6 @@ def sampled_clustering(walks: Stretches) -> Interval | None:
 
 def counted_clustering(known: KnownGraph, members: IntArray) -> Interval | None:
     """None if it would take too long."""
-    from scipy.sparse import coo_array
-
     if known.volume > 2 * MOST_EDGES:
         return None
     arcs, number = known.arcs(members), np.full(known.size, -1)
