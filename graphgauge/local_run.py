@@ -28,6 +28,8 @@ from graphgauge.schema.result import Result
 
 TICK = 0.2
 """Seconds between two progress calls, and between two writes to the cache."""
+UNWATCHED_TICK = 10.0
+"""Seconds between two looks at the clock in a wait that no one follows or can stop. It jumps when a laptop wakes."""
 FINISHED: tuple[StopReason, ...] = ("precision", "exhausted", "finished", "one_way")
 """After these the same call measures afresh. After any other it goes on."""
 
@@ -126,10 +128,11 @@ class LocalRun:
         return False
 
     async def _drive(self, run: Run) -> None:
+        rest = TICK if self._options.get("progress") or self._options.get("stop") else UNWATCHED_TICK
         while not run.stopped and not self._is_stopped():
             left = run.waiting.until.timestamp() - time.time() if run.waiting else 0
             if left > 0:
-                await asyncio.sleep(min(left, TICK))
+                await asyncio.sleep(min(left, rest))
             else:
                 await run.advance(TICK)
                 self._keep(run)

@@ -1,3 +1,5 @@
+import gc
+import os
 import random
 from pathlib import Path
 from types import SimpleNamespace
@@ -5,8 +7,16 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+# Before numpy loads. OpenBLAS's idle threads spin, on the cores that other tests and their servers need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The test modules' graphs are millions of objects that stay, and every full collection would go through them."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
