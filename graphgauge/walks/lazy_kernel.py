@@ -15,7 +15,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from graphgauge.walks.compiling import Function, compiled
+from graphgauge.walks.compiling import compiled
 from graphgauge.walks.visits import COUNT, STEP, VERTEX, WALKER
 
 Array = NDArray[Any]
@@ -50,7 +50,7 @@ FINISHED, PAUSED, WAITING, FULL = range(4)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
-def _inlined(function: Function) -> Function:
+def _inlined[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, njit(forceinline=True, error_model="numpy")(function))
 
 
