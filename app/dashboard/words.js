@@ -1,5 +1,7 @@
 // Numbers and times in words.
 
+export const MIXING_ASSUMES = "If no large part hangs by few edges";
+
 export const QUANTITIES = { vertices: "Vertices", edges: "Edges", mean_degree: "Mean degree", mixing_time: "Mixing time" };
 
 const NAMES = { github: "GitHub", mediawiki: "MediaWiki", openalex: "OpenAlex", url: "URL", api: "API" };

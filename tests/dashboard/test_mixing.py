@@ -33,3 +33,10 @@ def test_each_start_has_its_time_and_its_curve(page, service):
         expect(page.locator("#mixing-card")).to_contain_text(f"From {own['start']}: {own['mixing_time']['estimate']} ")
         line = page.get_by_role("img", name=f"Distance against steps from {own['start']}.").locator("polyline")
         assert len(line.get_attribute("points").split()) == len(own["curve"])
+
+
+def test_repeated_times_each_state_their_assumption(page, service):
+    job = {"source": GENERATED | {"family": "even", "seed": 7}, "method": "auto-mixing-time", "start": "3"}
+    service.wait(service.submit(job | {"seed": 1})["id"])
+    service.wait(open_job(page, service, job | {"seed": 2}))
+    expect(page.locator("#series-card tbody tr")).to_contain_text(["If no large part hangs by few edges"] * 2)

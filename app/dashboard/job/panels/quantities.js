@@ -2,7 +2,7 @@
 
 import { hasStopped } from "../../api.js";
 import { element } from "../../dom.js";
-import { QUANTITIES, rounded } from "../../words.js";
+import { MIXING_ASSUMES, QUANTITIES, rounded } from "../../words.js";
 import { latestOf, level, refinedEdges, resultOf } from "../reading.js";
 
 export function quantities(job) {
@@ -16,7 +16,7 @@ export function quantities(job) {
       const [figure, ...lines] = refined ? refinedAndBracket(refined, found.edges, job) : figureAndRange(found[name], job);
       const unit = name === "mixing_time" && element("small", {}, " steps");
       if (unit) lines.push(fromWhere(job));
-      if (unit && found[name].high > found[name].low) lines.push("If no large part hangs by few edges");
+      if (unit && found[name].high > found[name].low) lines.push(MIXING_ASSUMES);
       return element(
         "section",
         { className: "card", id: `quantity-${name}` },

@@ -2,7 +2,7 @@
 
 import { jobLink } from "../../api.js";
 import { element, table } from "../../dom.js";
-import { QUANTITIES, count, inWords, moment } from "../../words.js";
+import { MIXING_ASSUMES, QUANTITIES, count, inWords, moment } from "../../words.js";
 import { level, mainQuantity, outcome, pill, resultOf } from "../reading.js";
 
 const note = (text) => element("p", { className: "muted" }, text);
@@ -29,10 +29,11 @@ function resultTable(title, job, rows) {
   const [name] = found.find(Boolean) ?? ["vertices"];
   const intervals = found.map((quantity) => (quantity?.[0] === name ? quantity[1] : null));
   const drawn = strips(intervals);
+  const ranged = intervals.map((interval) => interval?.high > interval?.low);
   const cells = rows.map(([first, result], at) => [
     first,
-    element("div", {}, figure(intervals[at]), drawn[at]),
-    intervals[at]?.high > intervals[at]?.low ? level(result.record.confidence) : "",
+    element("div", {}, figure(intervals[at]), drawn[at], name === "mixing_time" && ranged[at] && element("small", {}, MIXING_ASSUMES)),
+    ranged[at] ? level(result.record.confidence) : "",
     element("span", pill(outcome(result))),
     count(result.requests),
   ]);
