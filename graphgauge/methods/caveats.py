@@ -72,7 +72,7 @@ def _widened(findings: Findings, allowance: Allowance, precision: float) -> Find
         name: found.model_copy(update={"high": math.ceil((found.high or 0) + more)})
         for name, (found, more) in sizes.items()
     }
-    met = all(((found.high or 0) - found.low) / 2 <= precision * found.figure for found in wider.values())
+    met = all(found.precision <= precision for found in wider.values())
     if len(sizes) == 2 and (mean := findings.mean_degree) and mean.high:
         fewer, greater = (1 + more / max(found.figure, 1) for found, more in sizes.values())
         ends = {"low": math.floor(1e3 * mean.low / fewer) / 1e3, "high": math.ceil(1e3 * mean.high * greater) / 1e3}
