@@ -47,7 +47,8 @@ def main() -> None:
             ]
             print(json.dumps([case, seed, figures]), file=file)
     outcomes = defaultdict(lambda: defaultdict(list))
-    for (case, _), figures in {(case, seed): each for case, seed, each in map(json.loads, out.open())}.items():
+    latest = {(case, seed): each for case, seed, each in map(json.loads, out.read_text().splitlines())}
+    for (case, _), figures in latest.items():
         for name, *row in figures:
             outcomes[case][name].append(row)
     for case, figures in outcomes.items():
