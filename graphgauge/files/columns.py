@@ -11,11 +11,12 @@ from graphgauge.files.text import is_number, quote
 type Pair = tuple[int, int]
 ADJLIST = "If each line is a vertex and its neighbors, set format to 'adjlist'."
 MATRIX = "For a square matrix, set format to 'matrix'. Save a two-mode matrix with one edge a line, on distinct ids."
-_OPPOSITES = """source|src|from|origin target|tgt|dst|dest|destination|to, sender receiver|recipient, citing cited, 1 2,
-a b, follower followee|followed|following, parent child, head tail, subject object, ego alter, left right, start end"""
+_COUNTING = ("1 2", "a b", "first second")
+_OPPOSITES = """source|src|from|origin target|tgt|dst|dest|destination|to, sender receiver|recipient, citing cited,
+follower followee|followed|following, parent child, head tail, subject object, ego alter, left right, start end"""
 _VERTEX = "node|vertex|user|account|person|author|actor|member|gene|protein|page|item|city|word|u|v|(user)?id|name"
-_ATTRIBUTE = "weights?|value|count|score|rating|cost|distance|length|time(stamp)?|date|year|type|interaction|age|gender"
-_FAMILIAR = f"{_VERTEX}|{_ATTRIBUTE}|username|character|row|friend|follower|contact|neighbou?r|airport|country|entity"
+_ATTRIBUTE = "weights?|value|count|score|rating|cost|distance|length|time(stamp)?|date|year|type|interaction|age|degree"
+_FAMILIAR = f"{_VERTEX}|{_ATTRIBUTE}|username|screen|character|row|friend|follower|contact|neighbou?r|airport|country"
 _DATE = r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?/\d\d?/\d\d)([T ].*)?"
 _is_figure = re.compile(r"(?i)[\W\d]*(\d[et][\W\d]+z?)?|n/?a|nan|null|none|inf|true|false|#.*").fullmatch  # or a gap
 
@@ -31,13 +32,14 @@ def words(name: str, among: str = ".*") -> set[str]:
 
 def named_pairs(header: list[str]) -> dict[Pair, bool]:
     """The columns whose names are opposites. A pair is plain if any other words in its names mean a vertex."""
-    names, pairs = {at: words(name) for at, name in enumerate(header[:200]) if not words(name, _ATTRIBUTE)}, {}
-    for opposites in re.split(r",\s", _OPPOSITES):
-        sides = [[at for at in names if names[at] & {*side.split("|")}] for side in opposites.split()]
-        for a, b in product(*([at for at in side if len(names[at]) == 1] or side for side in sides)):  # the bare first
+    names, pairs = {at: words(name) for at, name in enumerate(header[:1000]) if not words(name, _ATTRIBUTE)}, {}
+    for opposites in (*re.split(r",\s", _OPPOSITES), *_COUNTING):
+        sides = [[at for at in names if names[at] & {*side.split("|")}][:20] for side in opposites.split()]
+        # Beside a bare "source", "source_name" only describes the vertex.
+        for a, b in product(*([at for at in side if len(names[at]) == 1] or side for side in sides)):
             is_alike, rest = len(names[a] ^ names[b]) == 2, names[a] & names[b]
             is_series = rest | {"0"} in names.values() or rest | {"3"} in names.values()
-            if (is_alike or (a != b and len(opposites) > 3)) and not is_series:
+            if a != b and (is_alike or opposites not in _COUNTING) and not is_series:
                 pairs[a, b] = is_alike and rest <= words(header[a], _VERTEX) and not names[a] <= {"start", "1", "a"}
     return pairs
 
@@ -49,8 +51,9 @@ def find_header(table: Table, names: Sequence[str] = ()) -> tuple[int, bool]:
     for at, row in enumerate(top[:31]):
         cells = row[:2] if table.separator == BLANKS and len(row) > table.width else row  # it may be a sentence
         is_named = any(named_pairs(cells).values()) or (named_pairs(cells[:3]) and is_familiar(cells))
-        of_matrix = row[:5] == [*"01234"] or (not _is_figure(row[0]) and row[1:5] == keys[at + 1 :][:4] and row[4:])
-        if wanted <= {*map(str.casefold, cells)} or (is_named and _is_apart(top, row)) or of_matrix:
+        labels_rows = len(row) > 4 and not _is_figure(row[0]) and row[1:5] == keys[at + 1 : at + 5]
+        heads_matrix = labels_rows or row[:5] in ([*"01234"], [*"12345"])
+        if wanted <= {*map(str.casefold, cells)} or (is_named and _is_apart(top, row)) or heads_matrix:
             return at, True
         if row[1:] and row[0] and (all(map(is_number, row[:2])) or row[0] in table.column(1)[at + 1 :]):
             break  # an edge, so no header is further down
@@ -104,7 +107,8 @@ def choose_columns(table: Table, *, literal: bool) -> Pair:
     counters = {at for at, name in enumerate(table.header) if name in ("", "Unnamed: 0") and table.holds(at, r"\d+")}
     left = next((at for at in range(table.width - 1) if any(table.column(at)) and at not in counters), 0)
     first = left, left + (2 if table.holds(left + 1, "<?[-=]+>?|[→↔–—]") else 1)
-    undated = {pair for pair in named if not table.holds(pair[0], rf"{_DATE}|(19|20)\d\d")}
+    spans = {(a, b) for a, b in named if words(table.header[a], "from|start") and table.holds(a, r"(19|20)\d\d")}
+    undated = {pair for pair in named if pair not in spans and not table.holds(pair[0], _DATE)}
     # "trip,from_stop,to_stop" leaves one reading, but "name,friend1,friend2" leaves two.
     is_taken = any({a, b} & {*first} for a, b in named if not words(table.header[a], "1|a"))
     is_time = table.holds(left, r"1\d{9}\S*") and table.holds(left + 1, ".{,8}") and table.width > 2

@@ -3,7 +3,8 @@
 import json
 import re
 from array import array
-from itertools import dropwhile
+from contextlib import suppress
+from itertools import chain, dropwhile
 from xml.parsers import expat
 
 import numpy as np
@@ -15,6 +16,7 @@ from graphgauge.files.text import TextFile, line_error, quote
 from graphgauge.graphs.graph import MAX_VERTICES
 
 _TO_SPACES = str.maketrans(",;|", "   ")
+_TO_PLAIN = str.maketrans(",;|cCnN#", "   %%%%%")  # in DIMACS, "c" begins a comment and "n" describes a vertex
 _GML_ITEM = re.compile(r'(?:\s|#.*)*+(?:(?P<key>[^\W\d][^\s\["]*+)\s*(?P<value>"[^"]*"|\[|[^\s\]"]+)|(?P<sign>\S|\Z))')
 
 
@@ -38,9 +40,23 @@ class _Numbered(Entries):
             return int(spelling) - 1
         raise line_error(line, f"{quote(spelling)} is not a vertex from 1 to {self.count}. Fix it, or set format.")
 
-    def expect(self, declared: str, *found: float) -> None:
+    def add_pairs(self, file: TextFile) -> None:
+        """The first two numbers of each further line. numpy reads a block, unless a line of it needs a message."""
+        file.skipped = self.line
+        for first, block in file.blocks():
+            text = re.sub(r"\n *[aAeE]", "\n", "\n" + block.translate(_TO_PLAIN))  # DIMACS marks an arc or an edge
+            with suppress(ValueError):  # the line in front keeps numpy from warning of a block of comments
+                pairs = np.loadtxt(f"1 1{text}".split("\n"), np.int32, comments="%", usecols=(0, 1), ndmin=2)
+                if pairs.min() >= 1 and pairs.max() <= self.count:
+                    self.ends.frombytes((pairs[1:] - 1).tobytes())
+                    continue
+            for line, content in file.lines([(first - 1, text)]):
+                if row := content.partition("%")[0].split():
+                    self.add(line, row[0], row[1:2] or [""])
+
+    def expect(self, declared: int | str, things: str, *found: float) -> None:
         if float(declared) not in found:
-            raise line_error(self.line, f"it declares {declared} edges, but {found[0]} follow. Fix it, or set format.")
+            raise line_error(self.line, f"it declares {declared} {things}, but has {found[0]}. Fix it, or set format.")
 
 
 def has_size_line(file: TextFile) -> bool:
@@ -52,21 +68,17 @@ def has_size_line(file: TextFile) -> bool:
 
 def read_mtx(file: TextFile) -> Entries:
     entries = _Numbered(file, r"\d", r"(\d{1,18}) \1 \d+", "the size of a square matrix, such as '9 9 20'")
-    for line, row in (one for one in entries.rows if one[1]):
-        entries.add(line, row[0], row[1:2] or [""])
-    entries.expect(entries.fields[2], len(entries.pairs))
+    entries.add_pairs(file)
+    entries.expect(entries.fields[2], "entries", len(entries.pairs))
     return entries
 
 
 def read_dimacs(file: TextFile) -> Entries:
     entries = _Numbered(file, "[pP] ", r"[pP] \S+ (\d{1,18}) \d+", "'p problem vertices edges'")
-    for line, row in entries.rows:
-        if row and row[0][0] not in "cCnN":  # a comment, or about a vertex
-            ends = [*(row if row[0].isdecimal() else row[1:]), "", ""]
-            entries.add(line, ends[0], ends[1:2])
+    entries.add_pairs(file)
     entries.undirected, found = entries.fields[1].lower() not in ("sp", "max", "min", "asn"), len(entries.pairs)
     # Published undirected files disagree on whether an edge counts once or from both ends.
-    entries.expect(entries.fields[3], found, *([2 * found, found / 2] if entries.undirected else []))
+    entries.expect(entries.fields[3], "edges", found, *([2 * found, found / 2] if entries.undirected else []))
     return entries
 
 
@@ -78,7 +90,7 @@ def read_metis(file: TextFile) -> Entries:
     for vertex, (line, row) in enumerate(entries.rows, 1):
         if neighbors := row[has_size + has_weights * int(constraints) :: 1 + has_edge_weights]:
             entries.add(line, str(vertex), neighbors)
-    entries.expect(edges, len(entries.pairs) // 2)
+    entries.expect(edges, "edges", len(entries.pairs) // 2)
     tails, heads = entries.pairs.astype(np.int64).T
     if (tails == heads).any() or (np.sort(tails << 32 | heads) != np.sort(heads << 32 | tails)).any():
         raise line_error(entries.line, "a vertex below lists one that does not list it back. Check for stray lines.")
@@ -88,8 +100,10 @@ def read_metis(file: TextFile) -> Entries:
 
 def read_pajek(file: TextFile) -> Entries:
     entries, section, at = _Numbered(file, r"(?i)\*vertices", r"\S+ (\d{1,18})( .*)?", "'*Vertices count'"), "", 0
-    for line, row in (one for one in entries.rows if one[1]):
+    for line, row in chain((one for one in entries.rows if one[1]), [(0, ["*vertices"])]):  # to close the last section
         if row[0].startswith("*"):
+            if section == "matrix":
+                entries.expect(entries.count, "rows of a matrix", at)
             section, at = row[0][1:].lower(), 0
             if not re.fullmatch("(arcs|edges)(list)?|matrix|vertices|partition|vector|permutation|cluster", section):
                 raise line_error(line, f"{quote(row[0])} is no part of this network. Remove it and what follows.")
@@ -173,3 +187,7 @@ def read_json(file: TextFile) -> Entries:
     entries.ends.extend(entries.number(1, end) for end in ends)
     entries.undirected = graph.get("directed") is False
     return entries
+
+
+READERS = {"mtx": read_mtx, "dimacs": read_dimacs, "metis": read_metis, "pajek": read_pajek}
+READERS |= {"graphml": read_xml, "gexf": read_xml, "gml": read_gml, "nodelink": read_json}

@@ -9,8 +9,9 @@ from graphgauge.files.summary import Columns, Format, GraphFile
 from graphgauge.files.text import TextFile
 from graphgauge.files.unpacking import Source
 from graphgauge.schema.choices import Direction
-lazy from graphgauge.files import adjacency, declared, edgelist, vertices
+lazy from graphgauge.files import adjacency, declared, vertices
 lazy from graphgauge.files.columns import find_header
+lazy from graphgauge.files.edgelist import read_edgelist
 lazy from graphgauge.files.entries import Entries
 lazy from graphgauge.files.table import Table
 
@@ -75,19 +76,17 @@ def _find_format(file: TextFile, format: str | None, name: str) -> str | None:
 def _read(file: TextFile, format: str | None, columns: list[str], *, literal: bool) -> tuple[str, Entries]:
     if columns and (format := format or "edgelist") != "edgelist":
         raise InputError(f"A file read as {format!r} has no columns to choose. Leave columns out.", field="columns")
-    readers = {"graphml": declared.read_xml, "gexf": declared.read_xml, "gml": declared.read_gml}
-    readers |= {"nodelink": declared.read_json, "mtx": declared.read_mtx, "dimacs": declared.read_dimacs}
-    readers |= {"metis": declared.read_metis, "pajek": declared.read_pajek}
-    if format in readers:
-        return format, readers[format](file)
+    if format in declared.READERS:
+        return format, declared.READERS[format](file)
     is_open = not format and file.origin != "frame"
-    with suppress(InputError):  # METIS checks itself, so any file may be tried as it
-        if is_open:
+    if is_open:
+        with suppress(InputError):  # METIS checks itself, so any file may be tried as it
             return "metis", declared.read_metis(file)
     table = Table(file)
     if format == "adjlist" or (is_open and adjacency.is_adjlist(table)):
         return "adjlist", adjacency.read_adjlist(table)
     table.skip(*find_header(table, [name for name in columns if not name.isdecimal()]))
-    if format == "matrix" or (not format and adjacency.is_matrix(table)):
-        return "matrix", adjacency.read_matrix(table)
-    return "edgelist", edgelist.read_edgelist(table, columns, literal=literal)
+    format = format or ("matrix" if adjacency.is_matrix(table) else "edgelist")
+    entries = adjacency.read_matrix(table) if format == "matrix" else read_edgelist(table, columns, literal=literal)
+    entries.facts["title_lines"] = table.titles
+    return format, entries

@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from io import BufferedReader
 from itertools import islice
 from typing import IO
 
-lazy from bs4.dammit import UnicodeDammit
+lazy from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from graphgauge.errors import InputError
 
@@ -26,10 +27,12 @@ def quote(*texts: str) -> str:
     return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown) or "none"
 
 
-def find_encoding(file: IO[bytes]) -> str:
+def find_encoding(file: BufferedReader) -> str:
+    """What a byte order mark says, or else the first of UTF-8, XML's declaration and Western text that fits."""
+    choices = ["utf-8", EncodingDetector.find_declared_encoding(file.peek()[:200]) or "cp1252", "latin-1"]
     sample = next((piece for piece in iter(lambda: file.read(2**20), b"") if not piece.isascii()), b"a")
     sample += b"" if b"\0" in sample else file.readline(MAX_LINE_LENGTH)  # so that no character of UTF-8 is cut
-    found = UnicodeDammit(sample, user_encodings=["utf-8", "cp1252", "latin-1"]).original_encoding or "utf-8"
+    found = UnicodeDammit(sample, user_encodings=choices).original_encoding or "utf-8"
     # Joined files may be UTF-8 in part. As Western text they would have two spellings of a name, so let them fail.
     return "utf-8" if found in ("cp1252", "latin-1") and not sample.decode(errors="ignore").isascii() else found
 

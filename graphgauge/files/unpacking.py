@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from compression import bz2, gzip, lzma, zlib
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tarfile import TarError, TarFile
 from tempfile import TemporaryFile
@@ -64,7 +65,7 @@ class Source(ExitStack):
                     inner = tar.extractfile(self._choose(member.name for member in tar if member.isreg()))
                 else:
                     return file, next((kind for magic, kind in _TABLES.items() if re.match(magic, start)), "text")
-                file = self._keep(iter(lambda: inner.read(2**20), b""))  # noqa: B023 - used up at once
+                file = self._keep(iter(partial(inner.read, 2**20), b""))
         except (OSError, EOFError, KeyError, RuntimeError, zlib.error, lzma.LZMAError, BadZipFile, TarError) as error:
             raise InputError(f"The file is cut short or damaged ({error}). Fetch it again, or unpack it.") from error
         raise InputError("The file is packed more than 3 layers deep. Unpack it first.")
@@ -93,7 +94,7 @@ class Source(ExitStack):
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
         self._check(path.stat().st_size)
-        return file if path.is_file() else self._keep(iter(lambda: file.read(2**20), b""))  # a pipe is read once
+        return file if path.is_file() else self._keep(iter(partial(file.read, 2**20), b""))  # a pipe is read once
 
     def _sheet_lines(self, file: IO[bytes], wanted: str) -> Iterator[bytes]:
         try:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphgauge.errors import InputError
-from graphgauge.files import entries, text
+from graphgauge.files import edgelist, text
 
 NUMBERS = {("1", "2"), ("2", "3"), ("1", "3"), ("3", "4")}
 NAMES = {("ada", "bo"), ("bo", "cy"), ("ada", "cy"), ("cy", "di")}
@@ -129,6 +129,10 @@ def test_a_first_row_that_may_be_a_header_is_pointed_out_and_columns_settles_it(
     assert read(content, columns="wer,wen").graph.edges == 2
 
 
+def test_ids_that_look_alike_are_pointed_out(read):
+    assert "'Ada' and 'ADA' look alike" in read("Ada,bo\nbo,ADA\n").summary.notes[0]
+
+
 def test_mutual_keeps_what_is_listed_both_ways(read, edges_of):
     file = read("a b\nb a\nb c\nb c\n", direction="mutual")
     assert (edges_of(file.graph), file.summary.one_way) == ({("a", "b")}, 1)
@@ -147,6 +151,7 @@ def test_mutual_keeps_what_is_listed_both_ways(read, edges_of):
         ("Friends, by year\n\n" + table(ids="abcd"), "Line 1: this may not be an edge"),
         ("(1, 2)\n(2, 3)\n", "in brackets"),
         ("#e,a\n" + table(ids="abcd"), "Line 1: .* a comment or an edge"),
+        (table(ids="abcd") + "#e,f\n", "Line 5: .* a comment or an edge"),
         (table(ids="abcd") + "%e,a\n", "Line 5: .* a comment or an edge"),
         ("a b\n" * 20_000 + "#c a\nb #c\n", "Line 20001: .* a comment or an edge"),
         (("a," * 1999 + "b\n") * 2, "Line 1: it has 2,000 fields"),
@@ -245,7 +250,7 @@ def test_reading_blocks_at_once_equals_reading_line_by_line(read, pairs, slips, 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "_BLOCK_LENGTH", block)
         at_once = outcome()
-        patch.setattr(entries.Blocks, "add", lambda *_: False)
+        patch.setattr(edgelist.Blocks, "add", lambda *_: False)
         assert at_once == outcome()
 
 

@@ -77,7 +77,7 @@ def test_dialects_are_read(read, content, name, edges):
 @pytest.mark.parametrize(
     ("format", "old", "new", "message"),
     [
-        ("mtx", "2 3 1e3\n", "", "Line 3: it declares 3 edges, but 2 follow"),
+        ("mtx", "2 3 1e3\n", "", "Line 3: it declares 3 entries, but has 2"),
         ("mtx", "2 3 1e3", "0 3 1", "Line 6: '0' is not a vertex"),
         ("mtx", "2 3 1e3", "1e+03 2 1", "Line 6: '1e.03' is not a vertex"),
         ("mtx", "4 4 3", "4 5 3", "Line 3: .* square matrix"),

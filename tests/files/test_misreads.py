@@ -89,6 +89,11 @@ def test_whole_weights_in_the_range_of_the_ids_raise_no_doubt(read, graph, heavi
         ('1001,1002\n"1,002",1003\n', "'1,002' and '1002' would be two vertices"),
         ("1,2\n2,1.2345678901234568e+16\n", "rounded number"),
         ("source,target,note\nann,bob,x\n#ai,ann\n", "a comment or an edge"),
+        ("*Vertices 3\n*Matrix\n0 1 0\n", "3 rows of a matrix, but has 1"),
+        ("screen_name,party,state\n" + "".join(f"{NAMES[v]},p{v % 2},s{v % 5}\n" for v in CLUB), "list vertices"),
+        ("node,degree,rank\n" + "".join(f"{v},{CLUB.degree[v]},0.{v}\n" for v in CLUB), "lists vertices"),
+        (club("tweet_id,user,hashtag\n", "9{n},{},tag{small}", NAMES), "list vertices"),
+        (club("", "{n},{},tag{small}", NAMES), "list vertices"),
         ("*Vertices 2\n*Matrix\n0 NA\nNA 0\n", "Line 3: 'NA' is not a number"),
         ("%%MatrixMarket matrix array real general\n3 3\n0 1 1\n1 0 0\n1 0 0\n", "matrix is dense"),
         ("José,Zoë\n".encode() + "Zoë,José\n".encode("cp1252"), "not utf-8 text throughout"),
@@ -329,3 +334,19 @@ def test_a_comment_may_hold_the_separator(read, ids):
 def test_the_header_of_an_adjacency_list_is_no_vertex(read):
     lines = [",".join(NAMES[w] for w in (v, *CLUB[v])) for v in CLUB]
     assert counts(read("\n".join(["vertex,neighbors", *lines]), format="adjlist")) == (34, 78)
+
+
+@pytest.mark.parametrize(
+    ("top", "row"), [("id,source,target\n", "{n},{},{}"), ("id,first,second\n", "{n},{},{}"), ("x,y1\n", "{},{}")]
+)
+def test_ids_that_look_like_years_are_read_below_any_of_these_headers(read, top, row):
+    assert counts(read(club(top, row, range(2001, 2035)))) == (34, 78)
+
+
+def test_a_matrix_whose_columns_count_from_one_is_read(read):
+    assert counts(read(pd.DataFrame(nx.to_numpy_array(CLUB), columns=range(1, 35)).to_csv(index=False))) == (34, 78)
+
+
+def test_xml_is_read_in_the_encoding_that_it_declares(read):
+    content = '<?xml version="1.0" encoding="koi8-r"?><graphml><graph><edge source="Юля" target="b"/></graph></graphml>'
+    assert read(content.encode("koi8-r")).graph.name(0) == "Юля"
