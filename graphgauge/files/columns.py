@@ -115,7 +115,8 @@ def choose_columns(table: Table, *, literal: bool) -> Pair:
     is_other = any(table.holds(at, _DATE) or words(table.label(at), f"{_ATTRIBUTE}|label") for at in first)
     loose = undated if is_taken or ((is_time or is_other) and not literal) else {first, *undated}
     plain = [pair for pair in named if named[pair] and pair in {first, *undated}]
-    if len(found := sorted(plain or loose)) == 1:
+    by_id = [(a, b) for a, b in plain if "name" not in words(table.header[a])]  # "from_id" goes before "from_name"
+    if len(found := sorted(by_id or plain or loose)) == 1:
         return found[0]
     if listed := ", or ".join(quote(*map(table.label, pair)) for pair in found[:6]):
         raise refusal(f"It is unclear which two columns make an edge: {listed}.")

@@ -13,6 +13,7 @@ from graphgauge.files.table import BLANKS, TAIL, Table
 from graphgauge.files.text import Line, is_number, line_error, quote
 
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=8, dtype=np.uint64) | 1
+_MOST_ROOM = 256
 
 
 def read_edgelist(table: Table, columns: list[str], *, literal: bool) -> Entries:
@@ -46,6 +47,7 @@ class Blocks:
     def __init__(self, table: Table, pair: Pair, entries: Entries) -> None:
         self.table, self.pair, self.entries = table, pair, entries
         size = 8 * min(max(len(cell.encode()) for at in pair for cell in table.column(at)) // 8 + 1, len(_MULTIPLIERS))
+        self.room = size  # in bytes, for an id as it is split off
         self.known = np.zeros(min(table.file.size, 2**27) // (size + 4) | 1, [("id", f"S{size}"), ("number", np.int32)])
 
     def add(self, block: Line) -> bool:
@@ -56,7 +58,7 @@ class Blocks:
         hashes = keys.view(np.uint64).reshape(len(keys), -1) @ _MULTIPLIERS[: keys.itemsize // 8]
         hashes = (hashes ^ hashes >> 32) * _MULTIPLIERS[0] >> 8  # or ids that count up would fall on few slots
         found = self.known.take(slots := (hashes % len(self.known)).view(np.int64))
-        missed = np.flatnonzero((found["id"] != spellings) | (np.strings.str_len(spellings) >= keys.itemsize))
+        missed = np.flatnonzero((found["id"] != spellings) | _fills_its_room(keys))
         names = [normalize("NFC", spelling.decode().strip()) for spelling in spellings[missed].tolist()]
         if "" in names or self.table.label(self.pair[1]).lstrip("0123456789") in names:  # the header, repeated
             return False
@@ -71,12 +73,19 @@ class Blocks:
         if not text.strip() or ('"' in text and not re.fullmatch(rf'(("[^"\n]*+"|[^"{mark}\n]*+)[{mark}\n])*+', text)):
             return None  # quotes may only enclose whole fields
         lines = text.encode().decode("latin-1").split("\n")  # a character for each byte, which numpy turns back
-        size, delimiter = min(max(map(len, lines)), 256), None if mark == BLANKS and text.isascii() else mark
+        delimiter = None if mark == BLANKS and text.isascii() else mark
         try:
-            cells = np.loadtxt(lines, f"S{size}", comments=None, delimiter=delimiter, quotechar='"', ndmin=2)
-            lengths = np.strings.str_len(ids := cells.take(self.pair, axis=1).ravel())
+            cells = np.loadtxt(lines, f"S{self.room}", comments=None, delimiter=delimiter, quotechar='"', ndmin=2)
+            ids = cells.take(self.pair, axis=1).ravel()
         except ValueError, IndexError:
             return None
+        if _fills_its_room(ids).any():
+            self.room = min(2 * self.room, _MOST_ROOM)
+            return self._split(text) if ids.itemsize < _MOST_ROOM else None
         has_comments = np.isin(cells.view(np.uint8)[:, 0], list(b"#%/` \t")).any()
-        is_whole = 0 < lengths.min() <= lengths.max() < size  # an id that fills its room may have been cut short
-        return ids if is_whole and cells.shape[1] <= self.table.width and not has_comments else None
+        return None if has_comments or cells.shape[1] > self.table.width or (ids == b"").any() else ids
+
+
+def _fills_its_room(ids: np.ndarray) -> np.ndarray:
+    """Such an id may have been cut short."""
+    return ids.view(np.uint8)[ids.itemsize - 1 :: ids.itemsize] > 0

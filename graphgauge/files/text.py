@@ -29,8 +29,10 @@ def quote(*texts: str) -> str:
 
 def find_encoding(file: BufferedReader) -> str:
     """What a byte order mark says, or else the first of UTF-8, XML's declaration and Western text that fits."""
-    choices = ["utf-8", EncodingDetector.find_declared_encoding(file.peek()[:200]) or "cp1252", "latin-1"]
-    sample = next((piece for piece in iter(lambda: file.read(2**20), b"") if not piece.isascii()), b"a")
+    start = file.peek()[:200]
+    if not (sample := next((piece for piece in iter(lambda: file.read(2**20), b"") if not piece.isascii()), b"")):
+        return "utf-8"
+    choices = ["utf-8", EncodingDetector.find_declared_encoding(start) or "cp1252", "latin-1"]
     sample += b"" if b"\0" in sample else file.readline(MAX_LINE_LENGTH)  # so that no character of UTF-8 is cut
     found = UnicodeDammit(sample, user_encodings=choices).original_encoding or "utf-8"
     # Joined files may be UTF-8 in part. As Western text they would have two spellings of a name, so let them fail.

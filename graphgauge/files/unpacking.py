@@ -5,7 +5,7 @@ import hashlib
 import io
 import re
 from collections.abc import Iterable, Iterator
-from compression import bz2, gzip, lzma, zlib
+from compression import bz2, gzip, lzma, zlib, zstd
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,8 @@ lazy from python_calamine import CalamineError, CalamineWorkbook
 from graphgauge.errors import InputError
 from graphgauge.files.text import TextFile, find_encoding, quote
 
-_CODECS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d(1AY&SY|\x17rE8P)": bz2, rb"\xfd7zXZ\x00": lzma}
+_CODECS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7zXZ\x00": lzma, rb"\(\xb5/\xfd": zstd}
+_DAMAGE = (OSError, EOFError, KeyError, RuntimeError, zlib.error, lzma.LZMAError, zstd.ZstdError, BadZipFile, TarError)
 _TABLES = {rb"PAR1[\x00-\x08\x0e-\x1f]": "frame", rb"\xd0\xcf\x11\xe0": "workbook"}  # Parquet, and old Excel
 _COMPANION = re.compile(r"(?i)\.|(readme|licen[cs]e|citation)\b|(meta|ent)\.")  # packed by publishers and by macOS
 
@@ -54,7 +55,7 @@ class Source(ExitStack):
                 file.seek(0)
                 start = file.peek(512)
                 if codecs := [codec for magic, codec in _CODECS.items() if re.match(magic, start)]:
-                    inner, self.name = codecs[0].open(file), re.sub(r"(?i)\.(gz|gzip|bz2|xz)$", "", self.name)
+                    inner, self.name = codecs[0].open(file), re.sub(r"(?i)\.(gz|gzip|bz2|xz|zst)$", "", self.name)
                 elif start.startswith(b"PK\x03\x04"):
                     if {"[Content_Types].xml", "mimetype"} & {*(archive := ZipFile(file)).namelist()}:
                         self._check(sum(member.file_size for member in archive.infolist()))
@@ -66,7 +67,7 @@ class Source(ExitStack):
                 else:
                     return file, next((kind for magic, kind in _TABLES.items() if re.match(magic, start)), "text")
                 file = self._keep(iter(partial(inner.read, 2**20), b""))
-        except (OSError, EOFError, KeyError, RuntimeError, zlib.error, lzma.LZMAError, BadZipFile, TarError) as error:
+        except _DAMAGE as error:
             raise InputError(f"The file is cut short or damaged ({error}). Fetch it again, or unpack it.") from error
         raise InputError("The file is packed more than 3 layers deep. Unpack it first.")
 

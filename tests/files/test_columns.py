@@ -27,6 +27,7 @@ def table(header, row):
         ("name,knows,date_from,date_to", "{},{},1,2", ["name", "knows"]),
         ("worker,firm,from,to", "{},{},2020,2021", ["worker", "firm"]),
         ("batch,source_drug,target_gene", "b{n},{},{}", ["source_drug", "target_gene"]),
+        ("from_id,from_name,to_id,to_name", "{},Ann,{},Bob", ["from_id", "to_id"]),
         (",u,v,key", "{n},{},{},0", ["u", "v"]),
         ("Source,Target,Post", '{},{},"see you\n#party,now,here\n"', ["Source", "Target"]),
     ],
@@ -41,7 +42,7 @@ def test_the_columns_that_a_header_names_are_read_and_reported(read, edges_of, h
     ("header", "row", "message", "columns"),
     [
         ("node1,node2,source,target", "{},{},x,y", "'node1' and 'node2', or 'source' and 'target'", "node1,node2"),
-        ("from_id,from_name,to_id,to_name", "{n},{},7,{}", "'from_id' and 'to_id', or 'from_name'", ["from_name", 4]),
+        ("from_user,from_city,to_user,to_city", "{n},{},7,{}", "'to_user', or 'from_city'", ["from_city", 4]),
         ("home,away,goals1,goals2", "{},{},1,2", "'home' and 'away', or 'goals1' and 'goals2'", "HOME, AWAY"),
         ("date,caller,callee,seconds", "2020-01-05,{},{},{n}", "first two columns are not the edge", "2,3"),
         ("", "2020-01-05,{},{}", "first two columns are not the edge", "2,3"),

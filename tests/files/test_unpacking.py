@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from compression import zstd
 
 import pytest
 
@@ -34,7 +35,7 @@ def tarred(content):
     return packed.getvalue()
 
 
-packers = pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zipped, tarred])
+packers = pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstd.compress, zipped, tarred])
 
 
 @packers
@@ -67,10 +68,10 @@ def test_the_name_inside_tells_the_format(read):
         (zipped(EDGES, beside=["nodes.csv"]), "one graph file, but it holds 'nodes.csv' and 'data/edges.txt'"),
         (zipped("<x/>", "[Content_Types].xml"), "as a workbook"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(EDGES)))), "layers deep"),
-        (b"\x28\xb5\x2f\xfd\x00\x58", "Unpack it"),
+        (b"7z\xbc\xaf\x27\x1c\x00\x04", "Unpack it"),
         (b"1 " * 9_000_000, "Line 1: it is longer than the limit"),
     ],
-    ids=["two files", "workbook", "nested", "zstd", "long line"],
+    ids=["two files", "workbook", "nested", "7z", "long line"],
 )
 def test_what_cannot_be_read_is_named(read, content, message):
     with pytest.raises(InputError, match=message):
