@@ -1,5 +1,6 @@
 """The command line. Commands import lazily what they need to run, so that `--help` loads no heavy library."""
 
+import os
 import sys
 from typing import Annotated
 lazy from importlib import metadata
@@ -51,6 +52,9 @@ def _root(
 
 
 def main() -> None:
+    # Before numpy loads, and for the workers that `serve` starts. Our matrices are too small to gain from more threads,
+    # and OpenBLAS's idle ones spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         cli(prog_name="graphgauge")
     except (GaugeError, OSError) as error:
