@@ -9,16 +9,18 @@ from graphgauge.files.entries import Entries
 from graphgauge.files.table import Table
 from graphgauge.files.text import is_number, line_error, quote
 
+_is_worded = re.compile(r"(?!\S+( \d+){2,}$).*[^\W\d_]").match  # but "root 1 2" is a vertex and its neighbors
 _is_zero = re.compile(r"(?i)|-|false|[-+]?0*+[.,]?0*(e[-+]?\d+)?").fullmatch
 
 
 def _lists(table: Table) -> Iterator[tuple[int, str, list[str]]]:
     """Each line, vertex and neighbors below a header, or below titles, which can be told only above numbers."""
-    top, worded = table.top, [at for at, row in enumerate(table.top) if any(map(str.isalpha, "".join(row)))]
+    top, worded = table.top, [at for at, row in enumerate(table.top) if _is_worded(" ".join(row))]
     has_titles = worded == [*range(len(worded))] and 0 < 2 * len(worded) < len(top)
     has_header = is_familiar(top[0]) and not any({*top[0]} & {*row} for row in top[1:])
     for line, row in islice(table.rows(), len(worded) if has_titles else has_header, None):
-        vertex, *neighbors = re.split(r"[:,]?(?: |$)", " ".join(row)) if re.match(r"\S+:( |$)", top[-1][0]) else row
+        is_punctuated = re.match(r"\S+:( |$)", top[-1][0]) or re.fullmatch(r"\d+\s(->)?[][\d, ]*", " ".join(row))
+        vertex, *neighbors = re.split(r":(?!\S)|->|[][,\s]", " ".join(row)) if is_punctuated else row  # "1: [2, 3]"
         yield line, vertex, [*filter(None, neighbors)]
 
 
@@ -62,7 +64,7 @@ def read_matrix(table: Table) -> Entries:
     names = [*filter(None, table.header)][-size:] or (labels if left else [str(at + 1) for at in range(size)])
     if len(table.top[0]) < size or any(table.column(size + 1)) or len({*names}) != size:
         raise refusal(f"The rows and the columns of the matrix differ in number or labels. {MATRIX}")
-    for name in names:
+    for name in names:  # so that vertices are numbered in the order of the header
         entries.add(table.lines[0], name)
     for source, (line, row) in zip(labels if left and {*labels} == {*names} else names, table.rows(), strict=True):
         entries.add(line, source, [to for to, cell in zip(names, row[left:], strict=False) if is_arc(line, cell)])

@@ -60,10 +60,11 @@ class _Numbered(Entries):
 
 
 def has_size_line(file: TextFile) -> bool:
-    """Whether a Matrix Market file opens with "rows columns entries" and not with a weighted edge."""
-    lines = (line for _, line in file.lines() if line.lstrip()[:1].isdecimal())
-    first = next(lines, "").translate(_TO_SPACES).split()
-    return len(first) == 3 and (first[0] == first[1] != "1" or first[2] == str(sum(1 for _ in lines)))
+    """Whether Matrix Market opens with "rows columns entries", which no row exceeds, or with a weighted edge."""
+    rows = (line.translate(_TO_SPACES).split() for _, line in file.lines() if line.lstrip()[:1].isdecimal())
+    first = next(rows, [])
+    bounds = (pair for count, row in enumerate(rows, 1) for pair in zip([*row[:2], str(count)], first, strict=False))
+    return len(first) == 3 and (first[0] == first[1] != "1" or all(a.zfill(20) <= b.zfill(20) for a, b in bounds))
 
 
 def read_mtx(file: TextFile) -> Entries:
@@ -108,8 +109,6 @@ def read_pajek(file: TextFile) -> Entries:
             if not re.fullmatch("(arcs|edges)(list)?|matrix|vertices|partition|vector|permutation|cluster", section):
                 raise line_error(line, f"{quote(row[0])} is no part of this network. Remove it and what follows.")
         elif section == "matrix":
-            if len(row) != entries.count:
-                raise line_error(line, f"a row of the matrix needs {entries.count} numbers. Save it as *Edges.")
             entries.add(line, str(at := at + 1), [str(to) for to, cell in enumerate(row, 1) if is_arc(line, cell)])
         elif section.startswith(("arcs", "edges")):
             neighbors = row[1:] if section.endswith("list") else row[1:2] or [""]
@@ -130,6 +129,7 @@ def _record(entries: Entries, line: int, depth: int, kind: str, fields: dict[str
 
 def read_xml(file: TextFile) -> Entries:
     parser, entries, stack = expat.ParserCreate(), Entries(), [("", "")]  # each open tag, and its kind of edge
+    file.skipped = re.split(r"(?m)^[ \t]*<", file.start)[0].count("\n")  # only titles, and not a DOCTYPE
 
     def start(tag: str, fields: dict[str, str]) -> None:
         (outer, default), tag = stack[-1], tag.rpartition(":")[2]

@@ -29,11 +29,10 @@ def check_ids(table: Table, pair: Pair, entries: Entries) -> None:
         if name in missing or re.fullmatch(_SPOILT_NUMBER, name):
             raise fault(name, "is not an id, but a missing value or a rounded number")
         spellings = {f"{float(name.replace(',', '.')):.17g}", name.replace(",", "")} if is_number(name) else set()
-        if twins := ids.keys() & spellings - {name, name.lstrip("+")}:
+        if twins := [one for one in spellings - {name, name.lstrip("+")} if one in ids and "." not in one]:
             raise fault(name, f"and {quote(*twins)} would be two vertices")
-    for name, line in table.marked.items():
-        if not is_numeric and (name in ids or (table.separator != BLANKS and line > table.lines[0])):
-            raise line_error(line, "this may be a comment or an edge. Put a space after its mark, or quote its ids.")
+        if not spellings:
+            entries.facts["notes"] = [f"{quote(name)} was read as an id, though most ids are numbers."]
     last, figure = (next(islice(ids, end, None)) for end in entries.ends[-2:])
     is_unlike = all(is_number(a) or not is_number(b) for a, b in zip(sources, targets, strict=True) if a != last)
     if len(ids) > 4 and is_unlike and last[0].isalpha() and is_number(figure) and entries.ends.count(ids[last]) == 1:
@@ -52,7 +51,7 @@ def check_rows(table: Table, entries: Entries) -> None:
         if len(rest) > 2 and values[0] - values[rest].max() in (0, 1 - values.min()):  # ids count from 1, or from 0
             raise line_error(line, f"this may be the numbers of vertices and edges. If so, remove it. {_LITERALLY}")
     if rest.size and rest.min() > 1 and (names[:2] == ["0", "1"] or not all(map(is_number, names[:2]))):
-        looks = [[bool(re.search(kind, name)) for kind in ("[A-Z]", "[a-z]", r"\d", r"\s")] for name in names]
+        looks = [[bool(re.search(kind, name)) for kind in ("[A-Z]", "[a-z]", r"\d", r"\s", "_")] for name in names]
         if looks[0] not in looks[2:] or looks[1] not in looks[2:]:
             raise line_error(line, f"this may not be an edge, but a header or a title. If so, remove it. {_LITERALLY}")
         entries.facts["notes"] = [f"Line {line} was read as an edge, though its ids appear nowhere else."]

@@ -10,7 +10,7 @@ from graphgauge.files import doubts
 from graphgauge.files.columns import ADJLIST, Pair, choose_columns, given_columns
 from graphgauge.files.entries import Entries
 from graphgauge.files.table import BLANKS, TAIL, Table
-from graphgauge.files.text import Line, is_number, line_error, quote
+from graphgauge.files.text import NUMBER, Line, is_number, line_error, quote
 
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=8, dtype=np.uint64) | 1
 _MOST_ROOM = 256
@@ -28,8 +28,11 @@ def read_edgelist(table: Table, columns: list[str], *, literal: bool) -> Entries
             is_long = any(row[room:]) and not literal and (table.header or not all(map(is_number, row[2:])))
             if is_long or len(row) <= max(pair):
                 cause = f"{quote(table.separator.join(row))} should have {room} fields, not {len(row)}."
-                raise line_error(line, f"{cause} Correct it, quote its ids, or set columns. {ADJLIST}")
+                raise line_error(line, f"{cause} Correct it or the header, quote its ids, or set columns. {ADJLIST}")
             entries.add(line, row[pair[0]], [row[pair[1]]])
+    for name, line in () if table.holds(pair[0], NUMBER) else table.marked.items():
+        if name in entries.ids or (table.separator != BLANKS and line > table.lines[0]):
+            raise line_error(line, "this may be a comment or an edge. Put a space after its mark, or quote its ids.")
     if entries.ends and not literal:
         doubts.check_ids(table, pair, entries)
         if not table.header:
@@ -46,8 +49,8 @@ class Blocks:
 
     def __init__(self, table: Table, pair: Pair, entries: Entries) -> None:
         self.table, self.pair, self.entries = table, pair, entries
-        size = 8 * min(max(len(cell.encode()) for at in pair for cell in table.column(at)) // 8 + 1, len(_MULTIPLIERS))
-        self.room = size  # in bytes, for an id as it is split off
+        longest = max(len(cell.encode()) for at in pair for cell in table.column(at))
+        self.room = size = 8 * min(longest // 8 + 1, len(_MULTIPLIERS))  # in bytes, for an id as it is split off
         self.known = np.zeros(min(table.file.size, 2**27) // (size + 4) | 1, [("id", f"S{size}"), ("number", np.int32)])
 
     def add(self, block: Line) -> bool:

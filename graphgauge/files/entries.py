@@ -45,7 +45,8 @@ class Entries:
     def build(self, direction: Direction, facts: dict[str, Any]) -> GraphFile:
         if not self.ends:
             raise InputError("The file has no edges. Give the one that lists them.")
-        pairs, names, twins = self.pairs, Names.pack(self.names), _look_alike([*islice(self.ids, 10_000)])
+        pairs, names, spelt = self.pairs, Names.pack(self.names), dict[str, str]()
+        twins = [name for name in islice(self.ids, 10_000) if spelt.setdefault(name.casefold(), name) != name]
         self.ids.clear()  # the graph needs their memory
         graph = either = Graph.from_edges(pairs[:, 0], pairs[:, 1], names)
         if direction != "either":
@@ -60,7 +61,7 @@ class Entries:
         summary = GraphSummary(direction=direction, **facts)
         ignored, largest = summary.ignored_columns, f"{summary.component_vertices:,} of its {graph.vertices:,} vertices"
         notes = [
-            (twins, f"{quote(*twins)} look alike, but were read as two vertices."),
+            (twins, f"Ids that differ from another only in letter case were kept apart: {quote(*twins)}."),
             (summary.sheet, f"Read the sheet {summary.sheet!r}."),
             (summary.encoding not in (None, "utf-8"), f"Read the text as {summary.encoding}."),
             (summary.header or ignored, f"Read edges from the columns {quote(*summary.columns or [])}."),
@@ -73,9 +74,3 @@ class Entries:
         ]
         summary.notes.extend(note for holds, note in notes if holds)
         return GraphFile(graph, summary)
-
-
-def _look_alike(ids: list[str]) -> list[str]:
-    """Two ids that differ only in letter case. Both are kept, because some networks do tell "Ab" from "ab"."""
-    last = {name.casefold(): name for name in ids}
-    return next(([name, last[name.casefold()]] for name in ids if name != last[name.casefold()]), [])

@@ -17,8 +17,8 @@ lazy from graphgauge.files.table import Table
 
 MAX_BYTES = 4 * 2**30
 _SIGNATURES = {  # how a line near the top begins; the lines above it are titles
-    "graphml": r"(<[?!][^>]*>\s*)*(<.*)?<(\w+:)?graphml[\s>]",
-    "gexf": r"(<[?!][^>]*>\s*)*(<.*)?<(\w+:)?gexf[\s>]|<\?xml",
+    "graphml": r"(.*>[ \t]*)?<(\w+:)?graphml[\s>]",
+    "gexf": r"(.*>[ \t]*)?<(\w+:)?gexf[\s>]|<\?xml",
     "mtx": r"%+ ?MatrixMarket\b",
     "pajek": r"\*vertices[ \t,;|]+\d",
     "gml": r"(creator .*)?graph\s*\[\s*[a-z#\]]",

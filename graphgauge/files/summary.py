@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from graphgauge.schema.choices import Direction
 lazy from graphgauge.graphs.graph import Graph
@@ -15,10 +15,9 @@ Columns = str | Sequence[str | int]  # two names or positions from 1; as one tex
 RECORDED = {"format", "direction", "sha256", "columns", "encoding", "sheet", "table_sha256"}  # what a result keeps
 
 
-class GraphSummary(BaseModel):
+class GraphSummary(BaseModel, frozen=True):
     """Exact counts of a graph file."""
 
-    model_config = ConfigDict(frozen=True)
     vertices: int = Field(description="All vertices, declared isolated ones included.")
     edges: int = Field(description="Distinct undirected edges, without loops.")
     components: int = Field(description="Connected components, isolated vertices included.")

@@ -23,20 +23,22 @@ class Table:
         if re.search(r"(?m)^#?\w[^\s,;|]*[\t,;| ] ?#\w", file.start):  # a second id is a hashtag, so a first may be
             comment = rf"(?!#\w)(?:{comment})"
         self._comment = rf"[ \t]*+(?:{comment})" if file.origin == "text" else "(?!)"
-        sample = re.sub(rf'(?m)^{self._comment}.*|(?<!\{{)"[^"]*"', "q", file.start)
+        masked = (re.sub(rf'(?m)^{self._comment}.*|(?<!\{{)"[^"]*"', "q", text) for _, text in file.blocks())
+        sample = next((text for text in masked if text.strip("q\n")), "")  # the first block with more than comments
         self.separator = _find_separator(sample) if file.origin == "text" else ","
         first = dict(islice(self.rows(), 300))
         self.lines, self.top = [*first], [*first.values()]
         self.skip(0, header=False)
         self.width = mode(map(len, below_titles(self.top)))  # of the header, once that is known
-        if len(self.top[0]) == self.width - 1 and re.match(r'".*"\n"1"', file.start):
-            self.top[0].insert(0, "")  # R's write.table has no name above its row numbers
+        heads_matrix = self.width > 3 and self.top[0][:3] == self.column(0)[1:4]
+        if len(self.top[0]) == self.width - 1 and (heads_matrix or re.match(r'".*"\n"1"', file.start)):
+            self.top[0].insert(0, "")  # R's write.table has no name above its row labels
 
     def rows(self, blocks: Iterable[Line] = ()) -> Iterator[tuple[int, list[str]]]:
         """Comments, empty rows and repeats of the header, as joined files have them, are left out."""
         lines = self.file.lines(blocks)
         for number, line in lines:
-            if re.match(self._comment, line):
+            if not line or re.match(self._comment, line):
                 if re.match(r"[#%]\w", line) and len(cells := line.split(self.separator.strip(" ") or None)) > 1:
                     self.marked.setdefault(cells[1].strip(), number)
                 continue
@@ -45,7 +47,7 @@ class Table:
                 more = (text + "\n" for _, text in chain([(number, line.strip(" "))], lines))
                 fields = next(csv.reader(more, delimiter=self.separator, skipinitialspace=True, strict=True))
             except csv.Error:
-                raise line_error(number, 'its quotes do not close. Write a quote inside quotes twice: "".') from None
+                raise line_error(number, 'its quotes do not close, or a field is too long. Write " as "".') from None
             if any(row := [*map(str.strip, fields)]) and (row != self.header or self.file.origin == "frame"):
                 yield number, row
 

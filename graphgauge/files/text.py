@@ -1,9 +1,8 @@
 """A file's bytes as text, and pieces of that text in messages."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
-from io import BufferedReader
+from io import SEEK_END, BufferedReader
 from itertools import islice
 from typing import IO
 
@@ -41,20 +40,20 @@ def find_encoding(file: BufferedReader) -> str:
 
 class TextFile:
     def __init__(self, raw: IO[bytes], origin: str, encoding: str = "utf-8") -> None:
-        self.raw, self.encoding, self.size = raw, encoding, raw.seek(0, os.SEEK_END)
+        self.raw, self.encoding, self.size = raw, encoding, raw.seek(0, SEEK_END)
         self.origin, self.skipped = origin, 0  # "text", or a "workbook" or "frame" as CSV; and lines to pass over
         self.start = next(self.blocks(whole_lines=False), (1, ""))[1][: 2**16] if origin == "text" else ""
 
     def blocks(self, *, whole_lines: bool = True) -> Iterator[Line]:
-        os.lseek(self.raw.fileno(), 0, os.SEEK_SET)  # all passes share this position, so none may be resumed
         try:
             with open(self.raw.fileno(), encoding=self.encoding, closefd=False) as file:
+                file.seek(0)  # all passes share this position, so none may be resumed
                 number = 1 + sum(1 for _ in islice(file, self.skipped))
                 while text := file.read(_BLOCK_LENGTH):
                     rest = file.readline(MAX_LINE_LENGTH)
                     if whole_lines and len(rest) == MAX_LINE_LENGTH:
                         raise line_error(number + text.count("\n"), "it is longer than the limit. Put one edge a line.")
-                    if "\0" in (text := text + rest):
+                    if b"\0" in (text := text + rest).encode():  # which fails on half a character, as UTF-7 can hold
                         raise InputError("The file is not text. Unpack it or save it as CSV. For UTF-16, set encoding.")
                     yield number, text.replace("\ufeff", "")
                     number += text.count("\n")

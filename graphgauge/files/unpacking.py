@@ -21,7 +21,7 @@ from graphgauge.errors import InputError
 from graphgauge.files.text import TextFile, find_encoding, quote
 
 _CODECS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7zXZ\x00": lzma, rb"\(\xb5/\xfd": zstd}
-_DAMAGE = (OSError, EOFError, KeyError, RuntimeError, zlib.error, lzma.LZMAError, zstd.ZstdError, BadZipFile, TarError)
+_DAMAGE = (zlib.error, lzma.LZMAError, zstd.ZstdError, BadZipFile, TarError)
 _TABLES = {rb"PAR1[\x00-\x08\x0e-\x1f]": "frame", rb"\xd0\xcf\x11\xe0": "workbook"}  # Parquet, and old Excel
 _COMPANION = re.compile(r"(?i)\.|(readme|licen[cs]e|citation)\b|(meta|ent)\.")  # packed by publishers and by macOS
 
@@ -67,7 +67,7 @@ class Source(ExitStack):
                 else:
                     return file, next((kind for magic, kind in _TABLES.items() if re.match(magic, start)), "text")
                 file = self._keep(iter(partial(inner.read, 2**20), b""))
-        except _DAMAGE as error:
+        except (*_DAMAGE, OSError, EOFError, KeyError, RuntimeError, UnicodeError) as error:
             raise InputError(f"The file is cut short or damaged ({error}). Fetch it again, or unpack it.") from error
         raise InputError("The file is packed more than 3 layers deep. Unpack it first.")
 

@@ -1,5 +1,7 @@
+import contextlib
 import csv
 import io
+import time
 import unicodedata
 
 import numpy as np
@@ -76,6 +78,7 @@ def test_a_list_as_people_save_it_equals_the_clean_one(read, edges_of, top, row,
         ("a,b,\nb,c,friend\nb,d,\nd,a,\n", 4),
         ("1.000000000000000000e+00 2.000000000000000000e+00\n", 1),
         ("1e+05 1\n1 2\n", 2),
+        ("1.3 1.30\n1.30 1.4\n", 2),
         ("user1,user2\nuser3,user4\n", 2),
         ("from to\nto be\nbe from\n", 3),
         ("root 1\n1 2\n2 3\n3 4\n", 4),
@@ -130,7 +133,33 @@ def test_a_first_row_that_may_be_a_header_is_pointed_out_and_columns_settles_it(
 
 
 def test_ids_that_look_alike_are_pointed_out(read):
-    assert "'Ada' and 'ADA' look alike" in read("Ada,bo\nbo,ADA\n").summary.notes[0]
+    assert "only in letter case were kept apart: 'ADA'" in read("Ada,bo\nbo,ADA\n").summary.notes[0]
+
+
+def test_a_word_among_numbers_is_pointed_out(read):
+    assert "'Week' was read as an id" in read("Week 3\n" + table("{} {}\n")).summary.notes[0]
+
+
+def test_the_separator_is_found_below_any_length_of_comments(read, edges_of):
+    assert edges_of(read("# a long licence, in many lines\n" * 20_000 + table()).graph) == NUMBERS
+
+
+@pytest.mark.parametrize("piece", ["<!>", "<!a>\n", "> "])
+def test_lines_that_begin_like_xml_are_passed_over_quickly(read, piece):
+    began = time.process_time()
+    with contextlib.suppress(InputError):
+        read(piece * 13_000)
+    assert time.process_time() - began < 5
+
+
+def test_a_row_that_may_be_a_comment_is_not_dropped_when_the_format_is_named(read):
+    with pytest.raises(InputError, match="a comment or an edge"):
+        read(table(ids="abcd") + "#ai,a\n", format="edgelist")
+
+
+def test_an_encoding_that_gives_half_a_character_is_refused(read):
+    with pytest.raises(InputError, match="not utf-7 text"):
+        read("a,b+2AA-\nb,c\n", encoding="utf-7")
 
 
 def test_mutual_keeps_what_is_listed_both_ways(read, edges_of):

@@ -3,6 +3,7 @@
 import datetime
 import io
 import json
+import zipfile
 
 import networkx as nx
 import numpy as np
@@ -80,7 +81,9 @@ def test_whole_weights_in_the_range_of_the_ids_raise_no_doubt(read, graph, heavi
         ("\n".join(nx.generate_edgelist(nx.grid_2d_graph(3, 3))), "in brackets"),
         ("".join(f"# {v}\n{v + 1} 0.5\n{v + 2} 1\n" for v in CLUB), "LGL"),
         (club("userId,movieId,rating\n", "{},{},{small}"), "different things"),
-        ("".join(f"{v}\t{','.join(map(str, CLUB[v]))}\n" for v in CLUB), "hold lists"),
+        ("".join(f"{NAMES[v]}\t{','.join(NAMES[w] for w in CLUB[v])}\n" for v in CLUB), "hold lists"),
+        (club("%%MatrixMarket matrix coordinate real general\n40 50 100\n", "{} {} 1", range(1, 35)), "square"),
+        (club("employee_id,manager_id\n", "{},{}", NAMES), "a header or a title"),
         ("".join(f"{v} {(v + 1) % 34} {(v + 5) % 34} {(v + 9) % 34}\n" for v in CLUB), "'adjlist'"),
         ("\n".join(" ".join(map(str, ends)) for ends in zip(*CLUB.edges, strict=True)), "one edge a line"),
         (club("34 78\n", "{0} {1}\n{1} {0}"), "numbers of vertices and edges"),
@@ -350,3 +353,35 @@ def test_a_matrix_whose_columns_count_from_one_is_read(read):
 def test_xml_is_read_in_the_encoding_that_it_declares(read):
     content = '<?xml version="1.0" encoding="koi8-r"?><graphml><graph><edge source="Юля" target="b"/></graph></graphml>'
     assert read(content.encode("koi8-r")).graph.name(0) == "Юля"
+
+
+@pytest.mark.parametrize("named", [2, 3])
+def test_edges_between_the_few_names_in_a_list_of_numbers_are_no_titles(read, named):
+    assert counts(read(club("", "{},{}", [*NAMES[:named], *range(named, 34)]))) == (34, 78)
+
+
+def test_edges_with_words_in_place_of_their_numbers_are_no_titles(read):
+    assert counts(read(club("", "{},{},3,4", NAMES).replace("3,4", "unknown,unknown", 5))) == (34, 78)
+
+
+def test_a_name_in_front_of_numbered_neighbors_is_no_title(read):
+    assert counts(read("root 1 2\n1 3\n2 3\n3 4\n4\n")) == (5, 5)
+
+
+@pytest.mark.parametrize("format", [None, "adjlist"])
+@pytest.mark.parametrize(("line", "mark"), [("{}\t{}", ","), ("{}: [{}]", ", "), ("{} -> {}", " "), ("{}: {}", ",")])
+def test_punctuation_in_an_adjacency_list_is_no_part_of_an_id(read, line, mark, format):
+    content = "\n".join(line.format(v, mark.join(map(str, CLUB[v]))) for v in CLUB)
+    assert counts(read(content, format=format)) == (34, 78)
+
+
+def test_entities_are_refused_on_whichever_line_they_are_defined(read):
+    with pytest.raises(InputError, match="defines XML entities"):
+        read('<!DOCTYPE g [\n<!ENTITY a "b">\n]>\n<graphml><graph><edge source="a" target="b"/></graph></graphml>')
+
+
+def test_a_zip_with_a_damaged_name_is_refused(read):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("é.csv", "a,b\n")
+    with pytest.raises(InputError, match="damaged"):
+        read(content.getvalue().replace("é".encode(), b"\xff\xff"))

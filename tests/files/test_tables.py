@@ -106,9 +106,14 @@ def test_matrices_and_node_link_json_are_counted_as_networkx_counts_them(read, w
     assert [len(graph.neighbors(v)) for v in range(graph.vertices)] == [degree for _, degree in source.degree]
 
 
-@pytest.mark.parametrize("options", [{"header": False}, {"index_label": False, "sep": " "}])
-def test_a_matrix_whose_labels_have_no_header_above_them_needs_its_format(read, options):
-    content = nx.to_pandas_adjacency(nx.florentine_families_graph()).to_csv(**options)
+@pytest.mark.parametrize("source", [nx.florentine_families_graph(), nx.karate_club_graph()])
+def test_a_matrix_without_its_corner_is_read_as_r_writes_it(read, source):
+    graph = read(nx.to_pandas_adjacency(source).to_csv(index_label=False, sep=" ")).graph
+    assert (graph.vertices, graph.edges) == (len(source), len(source.edges))
+
+
+def test_a_matrix_whose_labels_have_no_header_above_them_needs_its_format(read):
+    content = nx.to_pandas_adjacency(nx.florentine_families_graph()).to_csv(header=False)
     with pytest.raises(InputError, match="set format to 'matrix'"):
         read(content)
     graph = read(content, format="matrix").graph
