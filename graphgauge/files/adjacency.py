@@ -19,8 +19,8 @@ def _lists(table: Table) -> Iterator[tuple[int, str, list[str]]]:
     has_titles = worded == [*range(len(worded))] and 0 < 2 * len(worded) < len(top)
     has_header = is_familiar(top[0]) and not any({*top[0]} & {*row} for row in top[1:])
     for line, row in islice(table.rows(), len(worded) if has_titles else has_header, None):
-        is_punctuated = re.match(r"\S+:( |$)", top[-1][0]) or re.fullmatch(r"\d+\s(->)?[][\d, ]*", " ".join(row))
-        vertex, *neighbors = re.split(r":(?!\S)|->|[][,\s]", " ".join(row)) if is_punctuated else row  # "1: [2, 3]"
+        is_punctuated = re.match(r"\S+:(\s|$)|\d+\s(->)?[][\d, ]*$", text := " ".join(row))  # "a: b, c" or "1 -> [2,3]"
+        vertex, *neighbors = re.split(r":(?!\S)| ->|[][,\s]", text) if is_punctuated else row
         yield line, vertex, [*filter(None, neighbors)]
 
 

@@ -79,16 +79,16 @@ def count_misfits(table: Table) -> int:
     """The rows at the top that lack the shape of those further down, and have none of their ids."""
     body = [[*filter(None, below_titles(table.column(at)))] for at in range(min(table.width, 20))]
     figures = [at for at, cells in enumerate(body) if sum(not _is_figure(one) for one in cells) < len(cells) / 10]
-    figures += range(table.width, table.width + 20) if table.separator == BLANKS else []
-    strays = [sum(not _is_figure(row[at]) for at in figures if at < len(row)) for row in table.top]
+    figures += range(table.width, table.width + 20) if table.separator == BLANKS else []  # a sentence's spare words
+    ends = [one for pair in {frozenset(row[:2]) for row in table.top} for one in pair]
+    suspects = [row if 1 in map(ends.count, row[:2]) else [] for row in table.top]  # not if other rows have both ids
+    strays = [sum(not _is_figure(row[at]) for at in figures if at < len(row)) for row in suspects]
     ids = {one for at, row in enumerate(table.top) if len(row) >= table.width and not strays[at] for one in row[:2]}
-    linked = [row[:2] for row in table.top if not ids.isdisjoint(row[:2])]
     for at, row in enumerate(table.top[:32]):
-        is_linked = any(one in other for one in row[:2] if not _is_figure(one) for other in linked if other != row[:2])
         is_caption = row[0].endswith(":") or not any(row[1:]) or (body[0] and not row[0])
         recurs = any(one in ids for one in row[:2] if one and (len(row) == table.width or not is_number(one)))
         has_names = max(strays[at : 32 if 0 in figures else at + 1]) > 1  # in this row, or above numbers further down
-        if (row[1:] and all(map(is_number, row[:2]))) or (not is_caption and (is_linked or (recurs and not has_names))):
+        if (row[1:] and all(map(is_number, row[:2]))) or (recurs and not is_caption and not has_names):
             return at
     return 0
 

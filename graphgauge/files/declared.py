@@ -85,7 +85,7 @@ def read_dimacs(file: TextFile) -> Entries:
 
 def read_metis(file: TextFile) -> Entries:
     """Line i lists the neighbors of vertex i. Every count and list is cross-checked, so no other file passes."""
-    entries = _Numbered(file, r"\d", r"(\d{1,18}) [1-9]\d*( [01]{1,3}( \d{1,9})?)?", "'vertices edges'")
+    entries = _Numbered(file, r"\d+ \d", r"(\d{1,18}) [1-9]\d*( [01]{1,3}( \d{1,9})?)?", "'vertices edges'")
     _, edges, code, constraints = entries.fields + ["0", "1"][len(entries.fields) - 2 :]
     has_size, has_weights, has_edge_weights = map(int, code.zfill(3))
     for vertex, (line, row) in enumerate(entries.rows, 1):

@@ -63,8 +63,8 @@ class Blocks:
         found = self.known.take(slots := (hashes % len(self.known)).view(np.int64))
         missed = np.flatnonzero((found["id"] != spellings) | _fills_its_room(keys))
         names = [normalize("NFC", spelling.decode().strip()) for spelling in spellings[missed].tolist()]
-        if "" in names or self.table.label(self.pair[1]).lstrip("0123456789") in names:  # the header, repeated
-            return False
+        if self.table.label(self.pair[1]).lstrip("0123456789") in names or not all(one.strip("-:+") for one in names):
+            return False  # the header repeated, a rule of dashes, or a missing id
         found["id"][missed], found["number"][missed] = keys[missed], [*map(self.entries.ids.__getitem__, names)]
         self.known[slots[missed]] = found[missed]  # a collision of hashes, or an id too long to fit, is only a miss
         self.entries.ends.frombytes(found["number"].tobytes())

@@ -67,7 +67,7 @@ def _find_format(file: TextFile, format: str | None, name: str) -> str | None:
         if re.search(pattern, file.start):
             raise InputError(cause)
     for candidate, pattern in _SIGNATURES.items():
-        if format in (None, candidate) and (match := re.search(rf"(?im)^[ \t]*(?:{pattern})", file.start)):
+        if format in (None, candidate) and (match := re.search(rf"(?im)^[ \t]*+(?:{pattern})", file.start)):
             format, file.skipped = candidate, file.start.count("\n", 0, match.start())
     format = format or _NAMED.get(name.rpartition(".")[2].lower() if "." in name else "")
     return "edgelist" if format == "mtx" and not declared.has_size_line(file) else format

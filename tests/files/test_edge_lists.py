@@ -144,7 +144,7 @@ def test_the_separator_is_found_below_any_length_of_comments(read, edges_of):
     assert edges_of(read("# a long licence, in many lines\n" * 20_000 + table()).graph) == NUMBERS
 
 
-@pytest.mark.parametrize("piece", ["<!>", "<!a>\n", "> "])
+@pytest.mark.parametrize("piece", ["<!>", "<!a>\n", "> ", " " * 5])
 def test_lines_that_begin_like_xml_are_passed_over_quickly(read, piece):
     began = time.process_time()
     with contextlib.suppress(InputError):

@@ -385,3 +385,18 @@ def test_a_zip_with_a_damaged_name_is_refused(read):
         archive.writestr("é.csv", "a,b\n")
     with pytest.raises(InputError, match="damaged"):
         read(content.getvalue().replace("é".encode(), b"\xff\xff"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        club("Wave 1\nWave 2\nwer wen\n", "{} {}"),
+        club("name,friend,age,rank\n", "{},{},3,4", [*NAMES[:33], "friend"]),
+        club("from to\n---- ----\n", "{} {}", NAMES) + "\n---- ----\n",
+        "2024 survey\n34 78\n" + "".join(" ".join(str(w + 1) for w in CLUB[v]) + "\n" for v in CLUB),
+        "\n".join(f"{v}: " + " ".join(map(str, CLUB[v])) for v in CLUB) + "\n33",
+    ],
+    ids=["titles that repeat", "a name that is an id", "a closing rule", "METIS below a year", "a last row alone"],
+)
+def test_lines_around_the_edges_add_no_vertex(read, content):
+    assert counts(read(content, format="adjlist" if ":" in content else None)) == (34, 78)
