@@ -79,8 +79,10 @@ def count_misfits(table: Table) -> int:
     """The rows at the top that lack the shape of those further down, and have none of their ids."""
     body = [[*filter(None, below_titles(table.column(at)))] for at in range(min(table.width, 20))]
     figures = [at for at, cells in enumerate(body) if sum(not _is_figure(one) for one in cells) < len(cells) / 10]
-    figures += range(table.width, table.width + 20) if table.separator == BLANKS else []
-    strays = [sum(not _is_figure(row[at]) for at in figures if at < len(row)) for row in table.top]
+    figures += range(table.width, table.width + 20) if table.separator == BLANKS else []  # a sentence's spare words
+    ends = [one for pair in {frozenset(row[:2]) for row in table.top} for one in pair]
+    suspects = [row if 1 in map(ends.count, row[:2]) else [] for row in table.top]  # not if other rows have both ids
+    strays = [sum(not _is_figure(row[at]) for at in figures if at < len(row)) for row in suspects]
     ids = {one for at, row in enumerate(table.top) if len(row) >= table.width and not strays[at] for one in row[:2]}
     for at, row in enumerate(table.top[:32]):
         is_caption = row[0].endswith(":") or not any(row[1:]) or (body[0] and not row[0])

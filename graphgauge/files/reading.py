@@ -17,8 +17,8 @@ lazy from graphgauge.files.table import Table
 
 MAX_BYTES = 4 * 2**30
 _SIGNATURES = {  # how a line near the top begins; the lines above it are titles
-    "graphml": r"(<[?!][^>]*>\s*)*(<.*)?<(\w+:)?graphml[\s>]",
-    "gexf": r"(<[?!][^>]*>\s*)*(<.*)?<(\w+:)?gexf[\s>]|<\?xml",
+    "graphml": r"(.*>[ \t]*)?<(\w+:)?graphml[\s>]",
+    "gexf": r"(.*>[ \t]*)?<(\w+:)?gexf[\s>]|<\?xml",
     "mtx": r"%+ ?MatrixMarket\b",
     "pajek": r"\*vertices[ \t,;|]+\d",
     "gml": r"(creator .*)?graph\s*\[\s*[a-z#\]]",
@@ -67,7 +67,7 @@ def _find_format(file: TextFile, format: str | None, name: str) -> str | None:
         if re.search(pattern, file.start):
             raise InputError(cause)
     for candidate, pattern in _SIGNATURES.items():
-        if format in (None, candidate) and (match := re.search(rf"(?im)^[ \t]*(?:{pattern})", file.start)):
+        if format in (None, candidate) and (match := re.search(rf"(?im)^[ \t]*+(?:{pattern})", file.start)):
             format, file.skipped = candidate, file.start.count("\n", 0, match.start())
     format = format or _NAMED.get(name.rpartition(".")[2].lower() if "." in name else "")
     return "edgelist" if format == "mtx" and not declared.has_size_line(file) else format
