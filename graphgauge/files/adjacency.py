@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from graphgauge.files.columns import MATRIX, is_familiar, refusal
+from graphgauge.files.columns import MATRIX, refusal
 from graphgauge.files.entries import Entries
+from graphgauge.files.header import is_familiar
 from graphgauge.files.table import Table
 from graphgauge.files.text import is_number, line_error, quote
 
@@ -13,12 +14,16 @@ _is_worded = re.compile(r"(?!\S+( \d+){2,}$).*[^\W\d_]").match  # but "root 1 2"
 _is_zero = re.compile(r"(?i)|-|false|[-+]?0*+[.,]?0*(e[-+]?\d+)?").fullmatch
 
 
-def _lists(table: Table) -> Iterator[tuple[int, str, list[str]]]:
-    """Each line, vertex and neighbors below a header, or below titles, which can be told only above numbers."""
+def _count_titles(table: Table) -> int:
+    """A header, or titles, which can be told only above numbers."""
     top, worded = table.top, [at for at, row in enumerate(table.top) if _is_worded(" ".join(row))]
-    has_titles = worded == [*range(len(worded))] and 0 < 2 * len(worded) < len(top)
-    has_header = is_familiar(top[0]) and not any({*top[0]} & {*row} for row in top[1:])
-    for line, row in islice(table.rows(), len(worded) if has_titles else has_header, None):
+    if worded == [*range(len(worded))] and 0 < 2 * len(worded) < len(top):
+        return len(worded)
+    return int(is_familiar(top[0]) and not any({*top[0]} & {*row} for row in top[1:]))
+
+
+def _lists(table: Table) -> Iterator[tuple[int, str, list[str]]]:
+    for line, row in islice(table.rows(), _count_titles(table), None):
         is_punctuated = re.match(r"\S+:(\s|$)|\d+\s(->)?[][\d, ]*$", text := " ".join(row))  # "a: b, c" or "1 -> [2,3]"
         vertex, *neighbors = re.split(r":(?!\S)| ->|[][,\s]", text) if is_punctuated else row
         yield line, vertex, [*filter(None, neighbors)]
@@ -26,6 +31,7 @@ def _lists(table: Table) -> Iterator[tuple[int, str, list[str]]]:
 
 def read_adjlist(table: Table) -> Entries:
     entries = Entries()
+    entries.facts["title_lines"] = _count_titles(table)
     for line, vertex, neighbors in _lists(table):
         entries.add(line, vertex, neighbors)
     return entries

@@ -109,6 +109,7 @@ def read_pajek(file: TextFile) -> Entries:
             if not re.fullmatch("(arcs|edges)(list)?|matrix|vertices|partition|vector|permutation|cluster", section):
                 raise line_error(line, f"{quote(row[0])} is no part of this network. Remove it and what follows.")
         elif section == "matrix":
+            entries.expect(entries.count, "columns of a matrix", len(row))
             entries.add(line, str(at := at + 1), [str(to) for to, cell in enumerate(row, 1) if is_arc(line, cell)])
         elif section.startswith(("arcs", "edges")):
             neighbors = row[1:] if section.endswith("list") else row[1:2] or [""]

@@ -33,6 +33,9 @@ def check_ids(table: Table, pair: Pair, entries: Entries) -> None:
             raise fault(name, f"and {quote(*twins)} would be two vertices")
         if not spellings:
             entries.facts["notes"] = [f"{quote(name)} was read as an id, though most ids are numbers."]
+    for ends in zip(sources, targets, strict=True) if is_numeric else ():
+        if all(not is_number(one) and (sources + targets).count(one) == 1 for one in ends):
+            raise fault(ends[0], "seems to begin a header, below lines that look like edges")
     last, figure = (next(islice(ids, end, None)) for end in entries.ends[-2:])
     is_unlike = all(is_number(a) or not is_number(b) for a, b in zip(sources, targets, strict=True) if a != last)
     if len(ids) > 4 and is_unlike and last[0].isalpha() and is_number(figure) and entries.ends.count(ids[last]) == 1:

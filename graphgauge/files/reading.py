@@ -7,15 +7,14 @@ from typing import Any, get_args
 from graphgauge.errors import InputError
 from graphgauge.files.summary import Columns, Format, GraphFile
 from graphgauge.files.text import TextFile
-from graphgauge.files.unpacking import Source
+from graphgauge.files.unpacking import MAX_BYTES, Source
 from graphgauge.schema.choices import Direction
 lazy from graphgauge.files import adjacency, declared, vertices
-lazy from graphgauge.files.columns import find_header
 lazy from graphgauge.files.edgelist import read_edgelist
 lazy from graphgauge.files.entries import Entries
+lazy from graphgauge.files.header import find_header
 lazy from graphgauge.files.table import Table
 
-MAX_BYTES = 4 * 2**30
 _SIGNATURES = {  # how a line near the top begins; the lines above it are titles
     "graphml": r"(.*>[ \t]*)?<(\w+:)?graphml[\s>]",
     "gexf": r"(.*>[ \t]*)?<(\w+:)?gexf[\s>]|<\?xml",
@@ -25,7 +24,8 @@ _SIGNATURES = {  # how a line near the top begins; the lines above it are titles
     "dimacs": r"p[ \t,;|]+(sp|edges?|col|max|min|asn|tw|td|ds|cep)([ \t,;|]+\d+){2}\W*$",
     "nodelink": r'\A\s*[\[{]\s*[\[{"\n]|\{\s*"(nodes|links|edges|directed)"\s*:',
 }
-_NAMED = {f: f for f in get_args(Format)} | {"adj": "adjlist", "graph": "metis", "edges": "edgelist", "el": "edgelist"}
+_NAMED = {"adj": "adjlist", "graph": "metis", "edges": "edgelist", "el": "edgelist"}
+_NAMED |= {format: format for format in get_args(Format) if format != "matrix"}  # lists of entries are named so too
 _REFUSED = {
     r"(?im)^%+ ?MatrixMarket\W+matrix\W+array": "This matrix is dense. Save it in 'coordinate' form, or as CSV.",
     r"(?im)^% *bip\b": "This KONECT network is bipartite. Give one side's ids a prefix, and remove the line '% bip'.",
@@ -64,7 +64,7 @@ def read_graph(
 
 def _find_format(file: TextFile, format: str | None, name: str) -> str | None:
     for pattern, cause in _REFUSED.items():
-        if re.search(pattern, file.start):
+        if re.search(pattern, file.start.partition("<graph")[0]):  # the labels in XML may hold any text
             raise InputError(cause)
     for candidate, pattern in _SIGNATURES.items():
         if format in (None, candidate) and (match := re.search(rf"(?im)^[ \t]*+(?:{pattern})", file.start)):

@@ -9,6 +9,7 @@ from statistics import mode
 from graphgauge.errors import InputError
 from graphgauge.files.text import Line, TextFile, line_error, quote
 
+MAX_TITLES = 30
 BLANKS = " "  # as a separator: any run of spaces and tabs
 TAIL = re.compile(r"""[ \t](?:\{['"}]|#[ \t]).*""")  # networkx's attributes, or a comment, after an edge
 # "#N/A" is a spreadsheet's error, and "%C3%81" begins a percent-encoded id. Dashes underline a header.
@@ -26,7 +27,7 @@ class Table:
         masked = (re.sub(rf'(?m)^{self._comment}.*|(?<!\{{)"[^"]*"', "q", text) for _, text in file.blocks())
         sample = next((text for text in masked if text.strip("q\n")), "")  # the first block with more than comments
         self.separator = _find_separator(sample) if file.origin == "text" else ","
-        first = dict(islice(self.rows(), 300))
+        first = {line: row[:50_000] for line, row in islice(self.rows(), 300)}  # a wider matrix exceeds MAX_BYTES
         self.lines, self.top = [*first], [*first.values()]
         self.skip(0, header=False)
         self.width = mode(map(len, below_titles(self.top)))  # of the header, once that is known
@@ -71,8 +72,8 @@ class Table:
 
 
 def below_titles[T](rows: list[T]) -> list[T]:
-    """The rows below 30 titles and a header; of a short file, the last few."""
-    return rows[min(31, max(len(rows) // 2, len(rows) - 3)) :]
+    """The rows below any titles and a header; of a short file, the last few."""
+    return rows[min(MAX_TITLES + 1, max(len(rows) // 2, len(rows) - 3)) :]
 
 
 def _find_separator(text: str) -> str:
@@ -80,7 +81,7 @@ def _find_separator(text: str) -> str:
     lines = [line for line in TAIL.sub("", text).split("\n") if re.search("[\t;|, ]", line.strip())][:300] or [""]
     marks, body = {*lines[0]} & {*"\t;|, "}, below_titles(lines)
     if len(marks) == 1 and marks != {BLANKS} and all(marks <= {*line} for line in lines):
-        return str(marks.pop())
+        return str(marks.pop())  # the first line leaves no choice, and all others agree
     cuts = {mark: [[*map(str.strip, line.split(mark.strip(" ") or None))] for line in lines] for mark in "\t;|, "}
     ends = {mark: ["\n".join(cut[:2]) for cut in below_titles(cuts[mark]) if cut[1:]] for mark in cuts}
     clean = {mark: sum(not _MISCUT.search(two) for two in ends[mark]) for mark in cuts}

@@ -20,6 +20,7 @@ lazy from python_calamine import CalamineError, CalamineWorkbook
 from graphgauge.errors import InputError
 from graphgauge.files.text import TextFile, find_encoding, quote
 
+MAX_BYTES = 4 * 2**30
 _CODECS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7zXZ\x00": lzma, rb"\(\xb5/\xfd": zstd}
 _DAMAGE = (zlib.error, lzma.LZMAError, zstd.ZstdError, BadZipFile, TarError)
 _TABLES = {rb"PAR1[\x00-\x08\x0e-\x1f]": "frame", rb"\xd0\xcf\x11\xe0": "workbook"}  # Parquet, and old Excel

@@ -12,12 +12,11 @@ import numpy as np
 
 from graphgauge.errors import InputError
 from graphgauge.evidence.values import Column, Value, is_a_word, missing_words, number_in, plain_values
-from graphgauge.files.columns import count_misfits, is_familiar
-from graphgauge.files.reading import MAX_BYTES
+from graphgauge.files.header import count_misfits, is_familiar
 from graphgauge.files.summary import GraphFile
 from graphgauge.files.table import Table
 from graphgauge.files.text import is_number, line_error, quote
-from graphgauge.files.unpacking import Source
+from graphgauge.files.unpacking import MAX_BYTES, Source
 from graphgauge.graphs.graph import Graph
 from graphgauge.schema.attributes import MOST_ATTRIBUTES, Attribute
 

@@ -400,3 +400,27 @@ def test_a_zip_with_a_damaged_name_is_refused(read):
 )
 def test_lines_around_the_edges_add_no_vertex(read, content):
     assert counts(read(content, format="adjlist" if ":" in content else None)) == (34, 78)
+
+
+def test_a_title_that_looks_like_an_edge_does_not_make_the_header_one(read):
+    with pytest.raises(InputError, match=r"Line 2: 'wer' seems to begin a header"):
+        read(club("2023,2024\nwer,wen\n", "{},{}"))
+    assert counts(read(club("Ego,5\nwer,wen\n", "{},{}"))) == (34, 78)
+
+
+def test_a_list_of_edges_may_be_named_matrix(read):
+    assert counts(read(club("", "{} {}"), name="club.matrix")) == (34, 78)
+
+
+def test_a_label_in_xml_may_look_like_another_format(read):
+    edge = '<edge source="a" target="b"><data>\n% bip\ndigraph G {\n</data></edge>'
+    assert counts(read(f"<graphml><graph>{edge}</graph></graphml>")) == (2, 1)
+
+
+def test_a_line_that_is_skipped_above_an_adjacency_list_is_reported(read):
+    assert read("vertex neighbors\nann bob cy\nbob cy\n", format="adjlist").summary.title_lines == 1
+
+
+def test_a_short_row_of_a_pajek_matrix_is_refused(read):
+    with pytest.raises(InputError, match="3 columns of a matrix, but has 2"):
+        read("*Vertices 3\n*Matrix\n0 1 0\n1 0\n0 1 0\n")
