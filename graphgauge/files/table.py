@@ -64,7 +64,7 @@ class Table:
 
     def skip(self, titles: int, header: bool) -> None:
         if len(self.top) <= titles + header:
-            raise InputError("The file has no edges or other rows below its header or comments. Add them.")
+            raise InputError("The file has no edges or other rows: it is empty, or has nothing below its header.")
         if header:
             self.header, self.width = self.top[titles], len(self.top[titles])
         self.titles, self.top, self.lines = titles, self.top[titles + header :], self.lines[titles + header :]
