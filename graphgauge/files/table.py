@@ -21,12 +21,13 @@ class Table:
     def __init__(self, file: TextFile, comment: str = _COMMENT) -> None:
         self.file, self.header, self.titles = file, list[str](), 0
         self.marked: dict[str, int] = {}  # the second field and the line of comments that may be rows, as "#ai,ann"
-        if re.search(r"(?m)^#?\w[^\s,;|]*[\t,;| ] ?#\w", file.start):  # a second id is a hashtag, so a first may be
-            comment = rf"(?!#\w)(?:{comment})"
-        self._comment = rf"[ \t]*+(?:{comment})" if file.origin == "text" else "(?!)"
-        masked = (re.sub(rf'(?m)^{self._comment}.*|(?<!\{{)"[^"]*"', "q", text) for _, text in file.blocks())
-        sample = next((text for text in masked if text.strip("q\n")), "")  # the first block with more than comments
-        self.separator = _find_separator(sample) if file.origin == "text" else ","
+        self._comment, self.separator = "(?!)", ","  # as a workbook or a frame is written out
+        if file.origin == "text":
+            has_hashtags = re.search(r"(?m)^#?\w[^\s,;|]*[\t,;| ] ?#\w", file.start)  # as second ids, so as first too
+            self._comment = rf"[ \t]*+(?!#\w)(?:{comment})" if has_hashtags else rf"[ \t]*+(?:{comment})"
+            masked = (re.sub(rf'(?m)^{self._comment}.*|(?<!\{{)"[^"]*"', "q", text) for _, text in file.blocks())
+            sample = next((text for text in masked if text.strip("q\n")), "")  # the first block with more than comments
+            self.separator = _find_separator(sample)
         first = {line: row[:50_000] for line, row in islice(self.rows(), 300)}  # a wider matrix exceeds MAX_BYTES
         self.lines, self.top = [*first], [*first.values()]
         self.skip(0, header=False)
