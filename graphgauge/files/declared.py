@@ -117,7 +117,7 @@ def read_pajek(file: TextFile) -> Entries:
     return entries
 
 
-def _record(entries: Entries, line: int, depth: int, kind: str, fields: dict[str, str], is_arc: bool = True) -> None:
+def _record(entries: Entries, line: int, depth: int, kind: str, fields: dict[str, str], one_way: bool = True) -> None:
     if depth > 100:
         raise line_error(line, "records are nested over 100 deep. Save the graph without its attributes.")
     if kind == "hyperedge" or (kind == "graph" and entries.ids):
@@ -125,7 +125,7 @@ def _record(entries: Entries, line: int, depth: int, kind: str, fields: dict[str
     if kind == "node":
         entries.add(line, fields.get("id", ""))
     elif kind == "edge":
-        entries.add(line, fields.get("source", ""), [fields.get("target", "")], both_ways=not is_arc)
+        entries.add(line, fields.get("source", ""), [fields.get("target", "")], both_ways=not one_way)
 
 
 def read_xml(file: TextFile) -> Entries:
@@ -137,8 +137,8 @@ def read_xml(file: TextFile) -> Entries:
         kind = next(filter(None, map(fields.get, ("directed", "type", "edgedefault", "defaultedgetype"))), default)
         # What is inside <data> is another program's, even a "node". A graph inside a node is part of the whole.
         tag = "data" if outer == "data" else "part" if tag == "graph" and len(stack) > 2 else tag
-        line, is_arc = file.skipped + parser.CurrentLineNumber, kind.lower() in ("true", "1", "directed")
-        _record(entries, line, len(stack), tag, fields, is_arc)
+        line, one_way = file.skipped + parser.CurrentLineNumber, kind.lower() in ("true", "1", "directed")
+        _record(entries, line, len(stack), tag, fields, one_way)
         stack.append((tag, kind))
 
     def refuse_entity(*_: object) -> None:
