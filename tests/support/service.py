@@ -26,7 +26,7 @@ def environment(**settings):
     """This process's environment, with exactly these GRAPHGAUGE_ settings."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GRAPHGAUGE_")}
     chosen = {f"GRAPHGAUGE_{name.upper()}": str(value) for name, value in settings.items() if value is not None}
-    return inherited | {"OPENBLAS_NUM_THREADS": "1"} | chosen
+    return inherited | chosen
 
 
 class Service:
